@@ -13,8 +13,8 @@ import pandas as pd
 
 import lymphlib as ll
 from benchmarks.harness import Race, Scaling, Timing, measure, measure_r
+from lymphlib.trees.beyond.swaps import swap_null
 from lymphlib.trees.fitch import LeastSquares
-from lymphlib.trees.swaps import swap_null
 
 N_BOOTSTRAPS = 1000
 N_SHUFFLES = 1000
@@ -22,7 +22,7 @@ MHN_PYTHON = Path(os.environ.get("MHN_PYTHON", Path(__file__).parents[1] / ".ven
 
 
 def commonest_drivers(n: int) -> pd.DataFrame:
-    drivers = ll.trees.events_from_table(ll.datasets.load_dlbclass().drivers)
+    drivers = ll.io.events_from_table(ll.datasets.load_dlbclass().drivers)
     return ll.trees.commonest_events(drivers, n)
 
 

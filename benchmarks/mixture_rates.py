@@ -8,9 +8,9 @@ import pandas as pd
 
 import lymphlib as ll
 from lymphlib.datasets import fetch
+from lymphlib.mixture.beyond.weighted import SURE
 from lymphlib.mixture.categories import SIGNS, SPECIES
 from lymphlib.mixture.simulation import NOISE
-from lymphlib.mixture.weighted import SURE
 
 RANDOM_SEEDS, TRUE_SEEDS = range(9000, 9050), range(9000, 9010)
 LIVER = "GSE14520-GPL571_series_matrix.txt.gz"

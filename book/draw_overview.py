@@ -23,7 +23,7 @@ def main() -> None:
     paper = pd.read_csv(data_file("jiang2007_events.tsv"), sep="\t", comment="#").dropna(
         subset="group"
     )
-    events = ll.trees.events_from_table(ll.datasets.load_dlbclass().drivers)
+    events = ll.io.events_from_table(ll.datasets.load_dlbclass().drivers)
     ll.branching_tree(events.filter(paper["event"])).plot(jiang.subplots())
     jiang.suptitle("Jiang 2007: a tree of chromosome changes", weight="bold")
 

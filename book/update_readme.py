@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lymphlib.book.headlines import readme_files
+from lymphlib.book.ledger.headlines import readme_files
 from lymphlib.files import write_files
 
 if __name__ == "__main__":

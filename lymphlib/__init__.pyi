@@ -1,5 +1,6 @@
 from . import book as book
 from . import datasets as datasets
+from . import genome as genome
 from . import io as io
 from . import mixture as mixture
 from . import portraits as portraits

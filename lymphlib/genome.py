@@ -7,6 +7,8 @@ import pandas as pd
 
 from lymphlib.errors import InputError
 
+__all__ = ["arm_limits", "event_name", "is_arm", "is_arm_event"]
+
 CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
 # The short arms of these chromosomes hold only repeats, so no assay reads them.
 ACROCENTRIC = ["13p", "14p", "15p", "21p", "22p"]
@@ -34,7 +36,7 @@ def arm_limits(genome: str = "hg19") -> pd.DataFrame:
 
     The limits come from the cytoBand tables of the UCSC Genome Browser.
 
-    >>> int(ll.trees.arm_limits("hg38").loc["17q", "start"])
+    >>> int(ll.genome.arm_limits("hg38").loc["17q", "start"])
     25100000
     """
     table = pd.read_csv(Path(__file__).with_name("chromosomes.tsv"), sep="\t", comment="#")
@@ -52,7 +54,7 @@ def arm_limits(genome: str = "hg19") -> pd.DataFrame:
 def event_name(label: object) -> str:
     """The usual name of an arm's gain or loss. Any other label is returned as it is.
 
-    >>> [ll.trees.event_name(label) for label in ["+3q", "3q+", "3Q.AMP", "del(6q)", "TP53"]]
+    >>> [ll.genome.event_name(label) for label in ["+3q", "3q+", "3Q.AMP", "del(6q)", "TP53"]]
     ['+3q', '+3q', '+3q', '-6q', 'TP53']
     """
     return _arm_event(label) or str(label).strip()

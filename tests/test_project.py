@@ -8,9 +8,9 @@ from operator import attrgetter
 import pytest
 
 import lymphlib
-from lymphlib.book.claims import read_papers
-from lymphlib.book.notebooks import find_notebooks
+from lymphlib.book.ledger.claims import read_papers
 from lymphlib.book.project import LIBRARY
+from lymphlib.book.site.notebooks import find_notebooks
 
 ROOT = LIBRARY.parent
 NOTEBOOKS = find_notebooks(ROOT)
@@ -30,8 +30,7 @@ def test_imports_run_one_way():
     packages = {stub.parent.name for stub in LIBRARY.glob("*/__init__.py")}
     for package in packages:
         forbidden = packages - {package} - MAY_IMPORT.get(package, {"stats"})
-        # _moved.py only keeps documented names reachable in the package that they left.
-        for path in set((LIBRARY / package).rglob("*.py")) - {LIBRARY / package / "_moved.py"}:
+        for path in (LIBRARY / package).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
                 if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("lymphlib"):
                     targets = {f"{node.module}.{name.name}".split(".")[1] for name in node.names}

@@ -6,10 +6,10 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from lymphlib.book.api_page import adapt_docstring, api_page
-from lymphlib.book.links import BIBLIOGRAPHY, GLOSSARY, link_first_mentions
+from lymphlib.book.site.api_page import adapt_docstring, api_page
+from lymphlib.book.site.links import BIBLIOGRAPHY, GLOSSARY, link_first_mentions
 
-API_MARKER = "<!-- The entries are written here by lymphlib/book/api_page.py. -->"
+API_MARKER = "<!-- The entries are written here by lymphlib/book/site/api_page.py. -->"
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from lymphlib.cli import authoring, classify, mixture, portraits, trees
+from lymphlib.cli import analyses, authoring
 from lymphlib.errors import LymphlibError
 
 
@@ -36,11 +36,15 @@ class Commands(click.Group):
             signal.signal(signal.SIGTERM, earlier)
             log.removeHandler(handler)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        headings = {"Analyses of your own data": analyses, "Commands for the book": authoring}
+        for heading, module in headings.items():
+            rows = [(str(c.name), c.get_short_help_str(limit=100)) for c in module.COMMANDS]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
-ANALYSES = [classify.classify, portraits.portraits, trees.trees, mixture.mixture]
 
-
-@click.group(cls=Commands, commands=[*ANALYSES, *authoring.COMMANDS])
+@click.group(cls=Commands, commands=[*analyses.COMMANDS, *authoring.COMMANDS])
 @click.version_option(package_name="lymphlib")
 def main() -> None:
     """Four lymphoma papers' methods, on their data and on yours.

@@ -48,7 +48,7 @@ def build(
     CHAPTER limits what is executed, as in wright2003 or wright2003/02.
     """
     require_book_tools()
-    from lymphlib.book.build import build
+    from lymphlib.book.site.build import build
 
     site = build(*_folders(build_dir), chapters, strict=strict, geo=geo, jobs=jobs)
     click.echo(f"The book is ready: {site / 'index.html'}", err=True)
@@ -61,7 +61,7 @@ def build(
 def pin(chapters: tuple[str, ...], jobs: int | None, build_dir: Path | None) -> None:
     """Accept the values that the notebooks now compute as the ledger's pins."""
     require_book_tools()
-    from lymphlib.book.build import pin
+    from lymphlib.book.site.build import pin
 
     pin(*_folders(build_dir), chapters, jobs=jobs)
 
@@ -74,7 +74,7 @@ def tidy(chapters: tuple[str, ...]) -> None:
     Also folds the solutions for JupyterLab, and updates the numbers on the opening pages.
     """
     require_book_tools()
-    from lymphlib.book.tidy import tidy
+    from lymphlib.book.site.tidy import tidy
 
     click.echo(f"Tidied {tidy(require_book(), chapters)} notebooks.", err=True)
 
@@ -93,7 +93,7 @@ def claims(build_dir: Path | None) -> None:
 @folder_argument
 def init(folder: Path) -> None:
     """Write the book's sources to a new folder, to build or to change."""
-    from lymphlib.book.copies import write_sources
+    from lymphlib.book.teaching.copies import write_sources
 
     write_sources(folder)
     click.echo(f"Wrote the book to {folder}. In that folder, run `lymphlib build`.", err=True)
@@ -109,7 +109,7 @@ def exercises(
 ) -> None:
     """Write students' copies of the notebooks: no solutions, but answers can be checked."""
     require_book_tools()
-    from lymphlib.book.students import write_student_copies
+    from lymphlib.book.teaching.students import write_student_copies
 
     count = write_student_copies(*_folders(build_dir), folder, chapters, jobs=jobs)
     click.echo(f"Wrote {count} notebooks to {folder}.", err=True)
@@ -118,7 +118,7 @@ def exercises(
 @click.command()
 def fetch() -> None:
     """Put all of the book's data in the cache, verified, for work without a network."""
-    from lymphlib.book.copies import fill_cache
+    from lymphlib.book.teaching.copies import fill_cache
     from lymphlib.datasets.registry import cache_folder
 
     click.echo(f"All {fill_cache()} data files are in {cache_folder()}, and verified.", err=True)

@@ -1,13 +1,14 @@
 from .cohort import Cohort as Cohort
 from .dlbclass import load_dlbclass as load_dlbclass
-from .dlbclass_arms import load_dlbclass_arms as load_dlbclass_arms
+from .dlbclass import load_dlbclass_arms as load_dlbclass_arms
 from .gencode import load_ensembl_symbols as load_ensembl_symbols
+from .gene_sets import load_gene_sets as load_gene_sets
+from .gene_sets import load_signatures as load_signatures
 from .geo import load_geo as load_geo
 from .geo import load_platform as load_platform
 from .hummel import load_hummel as load_hummel
 from .immgen import load_immgen as load_immgen
 from .lenz import load_lenz as load_lenz
-from .msigdb import load_gene_sets as load_gene_sets
 from .orthologs import load_homologene as load_homologene
 from .orthologs import load_probe_genes as load_probe_genes
 from .progenetix import load_progenetix as load_progenetix
@@ -15,7 +16,6 @@ from .registry import fetch as fetch
 from .rosenwald import load_rosenwald as load_rosenwald
 from .rosenwald import load_rosenwald_subset as load_rosenwald_subset
 from .shipp import load_shipp as load_shipp
-from .signatures import load_signatures as load_signatures
 from .su import load_su_arrays as load_su_arrays
 from .tcga import load_tcga_segments as load_tcga_segments
 from .tree_benchmarks import load_kidney as load_kidney

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from lymphlib.datasets.registry import fetch
+from lymphlib.genome import event_name
 
 SAMPLE_COLUMNS = {
     "Cohort": "cohort",
@@ -42,7 +43,7 @@ def load_dlbclass() -> DriverCohort:
     """699 tumours × 163 drivers, named as published (``18Q.AMP``): 0 is absent, 1 to 3 are grades.
 
     `features` has each driver's `kind`: arm, focal, mutation or rearrangement. For a 0/1 table of
-    the 20 arm events, use ``trees.arm_events(trees.events_from_table(cohort.drivers))``.
+    the 20 arm events, use ``trees.arm_events(io.events_from_table(cohort.drivers))``.
 
     `samples` has `cohort` (Schmitz or Chapuy), `subtype` (ABC, GCB, Unclassified or missing),
     `sex`, `age`, `ipi` (0 to 5), `r_chop`, overall survival (`time` in years, `event`),
@@ -68,3 +69,19 @@ def load_dlbclass() -> DriverCohort:
     kind[drivers.columns.str.endswith((".AMP", ".DEL"))] = "focal"
     kind[drivers.columns.str.fullmatch(r"\d+[PQ]\.(AMP|DEL)")] = "arm"
     return DriverCohort(drivers, samples, kind.to_frame())
+
+
+def load_dlbclass_arms(*, partial: bool = False) -> pd.DataFrame:
+    """699 tumours × 20 arm events such as ``+18q``, 0 or 1. Any grade counts as present.
+
+    With `partial`, a focal change such as ``18Q21.32.AMP`` counts for its arm too, as a change to
+    any part of an arm did in CGH. Needs the files of `load_dlbclass`.
+    """
+    cohort = load_dlbclass()
+    present = cohort.drivers > 0
+    kinds = ["arm", "focal"] if partial else ["arm"]
+    changes = present.loc[:, cohort.features["kind"].isin(kinds)]
+    on_arm = changes.columns.str.replace(r"(?<=[PQ])[\d.]*\.(?=AMP|DEL)", ".", regex=True)
+    events = changes.T.groupby(on_arm).any().T
+    arms = present.columns[cohort.features["kind"] == "arm"]
+    return events[arms].astype(int).rename(columns=event_name).rename_axis(columns="event")

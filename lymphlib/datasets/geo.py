@@ -15,7 +15,7 @@ from lymphlib.datasets.download import NotOnServer, download
 from lymphlib.datasets.registry import cache_folder, cached_if_sound, fetch, in_mirror, sources
 from lymphlib.errors import DataUnavailable, InputError, name_some
 from lymphlib.io import read_annotation, read_series_matrix
-from lymphlib.io.text import FilePath
+from lymphlib.io.tables.text import FilePath
 
 GEO = "https://ftp.ncbi.nlm.nih.gov/geo"
 GEO_QUERY = "https://www.ncbi.nlm.nih.gov/geo/query/acc.cgi"

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lymphlib.datasets.formats import read_r_data
-from lymphlib.io import tcga
+from lymphlib.io.tables import tcga
 
 
 def load_tcga_segments(*, normals: bool = False) -> pd.DataFrame:

@@ -1,3 +1,7 @@
+from .beyond.standard_errors import chance_inflation as chance_inflation
+from .beyond.standard_errors import effects_with_errors as effects_with_errors
+from .beyond.weighted import GeneCategories as GeneCategories
+from .beyond.weighted import categorise_genes as categorise_genes
 from .bootstrap import MixtureBootstrap as MixtureBootstrap
 from .bootstrap import bootstrap_mixture as bootstrap_mixture
 from .categories import category_table as category_table
@@ -15,9 +19,5 @@ from .selection import gene_evidence as gene_evidence
 from .selection import paper_rules as paper_rules
 from .simulation import example_parameters as example_parameters
 from .simulation import simulate_effects as simulate_effects
-from .standard_errors import chance_inflation as chance_inflation
-from .standard_errors import effects_with_errors as effects_with_errors
 from .validation import LeaveOneOut as LeaveOneOut
 from .validation import leave_one_out as leave_one_out
-from .weighted import GeneCategories as GeneCategories
-from .weighted import categorise_genes as categorise_genes

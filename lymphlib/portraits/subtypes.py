@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.portraits.centroids import Centroids, reach_of
+from lymphlib.portraits.beyond.centroids import Centroids, reach_of
 from lymphlib.portraits.spots import Spots
 from lymphlib.portraits.tables import Table, as_table
 from lymphlib.stats.alignment import align_to

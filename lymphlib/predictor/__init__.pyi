@@ -1,5 +1,5 @@
-from .cell_of_origin import call_cell_of_origin as call_cell_of_origin
-from .genes import match_genes as match_genes
+from .beyond.cell_of_origin import call_cell_of_origin as call_cell_of_origin
+from .beyond.genes import match_genes as match_genes
 from .linear_predictor import LinearPredictor as LinearPredictor
 from .platforms import match_moments as match_moments
 from .platforms import normalise_affymetrix as normalise_affymetrix

@@ -14,7 +14,8 @@ from matplotlib.textpath import text_to_path
 
 from lymphlib.genome import is_arm_event
 from lymphlib.style import GREEN, GREY, INK, PINK, RED, SKY, YELLOW
-from lymphlib.trees import evidence, model
+from lymphlib.trees import model
+from lymphlib.trees.beyond import evidence
 from lymphlib.trees.counts import ROOT
 
 GROUP_COLOURS = [GREEN, PINK, SKY, RED, YELLOW]

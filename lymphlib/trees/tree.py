@@ -13,10 +13,10 @@ from lymphlib.genome import event_name
 from lymphlib.stats.resampling import Seed
 from lymphlib.stats.result import Result
 from lymphlib.trees import model
-from lymphlib.trees.branches import assigned, branch_name
+from lymphlib.trees.beyond.branches import assigned, branch_name
+from lymphlib.trees.beyond.evidence import edge_evidence
+from lymphlib.trees.beyond.pairs import EventPairs
 from lymphlib.trees.counts import ROOT, binary_table, pair_counts, with_root
-from lymphlib.trees.evidence import edge_evidence
-from lymphlib.trees.pairs import EventPairs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,9 +1,9 @@
-from .classify_workflow import ClassifyResult as ClassifyResult
-from .classify_workflow import classify as classify
-from .mixture_workflow import MixtureResult as MixtureResult
-from .mixture_workflow import mixture as mixture
-from .portraits_workflow import PortraitsResult as PortraitsResult
-from .portraits_workflow import portraits as portraits
+from .classify.workflow import ClassifyResult as ClassifyResult
+from .classify.workflow import classify as classify
+from .mixture.workflow import MixtureResult as MixtureResult
+from .mixture.workflow import mixture as mixture
+from .portraits.workflow import PortraitsResult as PortraitsResult
+from .portraits.workflow import portraits as portraits
 from .result import WorkflowResult as WorkflowResult
-from .trees_workflow import TreesResult as TreesResult
-from .trees_workflow import trees as trees
+from .trees.workflow import TreesResult as TreesResult
+from .trees.workflow import trees as trees

@@ -1,4 +1,4 @@
-"""What a workflow is given, and how the report lists it."""
+"""What a workflow may be given as a table."""
 
 import os
 import re
@@ -20,27 +20,3 @@ def symbols_from(annotation: FilePath | pd.Series | None) -> FilePath | pd.Serie
     from lymphlib.datasets.geo import load_platform
 
     return load_platform(annotation)
-
-
-def settings_from(**options: object) -> dict[str, str]:
-    """The options that were set, as text. A file is listed by its name, without its folder.
-
-    >>> settings_from(expression=Path("data/cohort.tsv"), min_effect=0, scale=None, where=())
-    {'expression': 'cohort.tsv', 'min-effect': '0'}
-    """
-    described = {name.replace("_", "-"): _describe(value) for name, value in options.items()}
-    return {name: text for name, text in described.items() if text}
-
-
-def _describe(value: object) -> str:
-    if value is None or value is False:
-        return ""
-    if value is True:
-        return "yes"
-    if isinstance(value, list | tuple):
-        return ", ".join(map(_describe, value))
-    if isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.isfile(value)):  # noqa: PTH113
-        return Path(value).name
-    if isinstance(value, str | int | float):
-        return str(value)
-    return "a table given in Python"

@@ -9,9 +9,9 @@ import pandas as pd
 from lymphlib import stats
 from lymphlib.errors import InputError, name_some
 from lymphlib.style import number
-from lymphlib.workflows.blocks import Block, Listing, Methods, Plot, Section
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.patients import Patients
+from lymphlib.workflows.reports.blocks import Block, Listing, Methods, Plot, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

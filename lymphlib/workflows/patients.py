@@ -1,50 +1,21 @@
 """The clinical side of a workflow: which samples count, and what is known of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import pandas as pd
 
 from lymphlib import io
 from lymphlib.errors import InputError, name_some
-from lymphlib.io.clinical import patient_column
-from lymphlib.io.features import as_covariate, find_column, says
-from lymphlib.workflows.inputs import TableSource, settings_from
+from lymphlib.io.clinical.read import patient_column
+from lymphlib.io.tables.features import as_covariate, find_column, says
+from lymphlib.workflows.inputs import TableSource
 from lymphlib.workflows.notes import Notes
+from lymphlib.workflows.options import ClinicalOptions
 
 ClinicalSource: TypeAlias = TableSource | Sequence[TableSource] | None
 Names = str | Sequence[str]
-SURVIVAL_OPTIONS = ["time", "event", "time_unit", "dead", "adjust", "horizon"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ClinicalOptions:
-    """The options that the workflows share, as the manual describes them."""
-
-    clinical: ClinicalSource = None
-    time: str | None = None
-    event: str | None = None
-    time_unit: str | None = None
-    dead: str | None = None
-    where: Names = ()
-    adjust: Names = ()
-    horizon: float | None = None
-
-    def __post_init__(self) -> None:
-        given = settings_from(**{name: getattr(self, name) for name in SURVIVAL_OPTIONS})
-        if given and not self.has_table:
-            raise InputError(f"--{next(iter(given))} needs --clinical.")
-        if self.horizon is not None and not 0 < self.horizon <= 100:
-            raise InputError(f"--horizon is in years, above 0 and up to 100, not {self.horizon}.")
-
-    @property
-    def has_table(self) -> bool:
-        return bool(settings_from(clinical=self.clinical))
-
-    def settings(self) -> dict[str, str]:
-        """Those that were set, for the report."""
-        return settings_from(**{field.name: getattr(self, field.name) for field in fields(self)})
 
 
 @dataclass(frozen=True, eq=False)

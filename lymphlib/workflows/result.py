@@ -9,9 +9,9 @@ from typing import ClassVar
 import pandas as pd
 
 from lymphlib.files import Content, require_writable, write_files
-from lymphlib.workflows.blocks import Methods, Section
 from lymphlib.workflows.inputs import FilePath
 from lymphlib.workflows.notes import LOG
+from lymphlib.workflows.reports.blocks import Methods, Section
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -61,7 +61,7 @@ class WorkflowResult(ABC):
         return "\n".join([*self.findings(), repr(self.table)])
 
     def _repr_html_(self) -> str:
-        from lymphlib.workflows.report import notebook_view
+        from lymphlib.workflows.reports.page import notebook_view
 
         return notebook_view(self)
 
@@ -88,7 +88,7 @@ def write_result(
     announced = list(contents)
     earlier: list[Path] = []
     if report is not None:
-        from lymphlib.workflows.report import files_listed_in, report_files
+        from lymphlib.workflows.reports.page import files_listed_in, report_files
 
         LOG.info("Drawing the report...")
         page = Path(report) / f"{result.command}.html"

@@ -87,8 +87,8 @@ say(
 # %%
 segments = ll.datasets.load_tcga_segments()
 rule = {"genome": "hg19", "threshold": threshold, "min_share": min_share}
-tcga = ll.trees.events_from_segments(segments, **rule)
-normals = ll.trees.events_from_segments(ll.datasets.load_tcga_segments(normals=True), **rule)
+tcga = ll.io.events_from_segments(segments, **rule)
+normals = ll.io.events_from_segments(ll.datasets.load_tcga_segments(normals=True), **rule)
 
 # %%
 say(
@@ -146,7 +146,7 @@ ledger.untestable("gain_xq", "gain_xp")
 whole_arms = {"DLBclass": dlbclass, "TCGA": tcga}
 any_part = {
     "DLBclass": ll.datasets.load_dlbclass_arms(partial=True),
-    "TCGA": ll.trees.events_from_segments(segments, **rule | {"min_share": 0.1}),
+    "TCGA": ll.io.events_from_segments(segments, **rule | {"min_share": 0.1}),
 }
 
 
@@ -222,7 +222,7 @@ say(
 # %%
 unreliable = ["1p", "13p", "14p", "15p", "16p", "19p", "19q", "21p", "22p", "22q", "Yp", "Yq"]
 excluded = [*unreliable, "Xp", "Xq"]
-n_possible = 2 * (len(ll.trees.arm_limits()) - len(excluded))  # A gain and a loss for each arm.
+n_possible = 2 * (len(ll.genome.arm_limits()) - len(excluded))  # A gain and a loss for each arm.
 listed = off_x.index[off_x["nonrandom"]]
 
 
@@ -246,7 +246,7 @@ ledger.check("selection_tcga", overlap_p(selection), choices=other)
 # A change to any part of an arm counts for the arm.
 
 # %%
-ll.trees.parse_cgh("rev ish enh(3q,18) dim(6q21q23)")
+ll.io.parse_cgh("rev ish enh(3q,18) dim(6q21q23)")
 
 # %% [markdown]
 # A reader of such strings is easy to get subtly wrong. The Progenetix database has real strings
@@ -255,12 +255,12 @@ ll.trees.parse_cgh("rev ish enh(3q,18) dim(6q21q23)")
 
 # %%
 samples, their_segments = ll.datasets.load_progenetix()
-theirs = ll.trees.events_from_segments(their_segments, genome="hg38", min_share=0)
+theirs = ll.io.events_from_segments(their_segments, genome="hg38", min_share=0)
 
 disagreements = {}
 for sample, text in samples["cgh"].items():
     try:
-        read = {event for event in ll.trees.parse_cgh(text) if "Y" not in event}
+        read = {event for event in ll.io.parse_cgh(text) if "Y" not in event}
     except ll.InputError as error:
         disagreements[sample] = f"Refused: {error}"
         continue
@@ -291,7 +291,7 @@ say(
 
 # %% tags=["solution"]
 normal_segments = ll.datasets.load_tcga_segments(normals=True)
-lax = ll.trees.events_from_segments(normal_segments, genome="hg19", min_share=0)
+lax = ll.io.events_from_segments(normal_segments, genome="hg19", min_share=0)
 say(
     "Everyone inherits small gains and losses, and short segments are noisy. An array sees both, "
     "where CGH saw neither. The paper's rule of any part of an arm doesn't carry over."

@@ -44,7 +44,7 @@ from lymphlib.style import GREEN, GREY, PINK, SKY
 
 ll.style.use()
 cohort = ll.datasets.load_dlbclass()
-drivers = ll.trees.events_from_table(cohort.drivers)
+drivers = ll.io.events_from_table(cohort.drivers)
 arms = ll.trees.arm_events(drivers)
 colours = {"-17p": GREEN, "+13q": GREEN, "+3q": PINK, "+18q": PINK, "+18p": PINK}
 colours |= {"-6q": SKY, "+6p": SKY}
@@ -254,7 +254,7 @@ say(
 # ovarian tumours, shows the difference.
 
 # %%
-ovarian = ll.trees.events_from_table(ll.datasets.load_ovarian())
+ovarian = ll.io.events_from_table(ll.datasets.load_ovarian())
 fig, axes = plt.subplots(2, figsize=(6.5, 6))
 for ax, method in zip(axes, ["greedy", "edmonds"], strict=True):
     tree = ll.branching_tree(ovarian, method=method, n_resamples=n_bootstraps, random_state=seed)

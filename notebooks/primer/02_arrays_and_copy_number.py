@@ -162,7 +162,7 @@ pd.DataFrame({f"purity {f:.0%}": log_ratio(copies, f) for f in [1, 0.6, 0.3]}).r
 # arm, and call an event where the mean is further than 0.2 from zero.
 
 # %%
-arms = ll.trees.arm_limits().query("chromosome in ['3', '6', '17', '18']")
+arms = ll.genome.arm_limits().query("chromosome in ['3', '6', '17', '18']")
 true_copies = pd.Series({"3q": 3, "6q": 1, "18q": 3}).reindex(arms.index, fill_value=2)
 
 arm_of_probe = arms.index.repeat(arms["length"] // 1_000_000)

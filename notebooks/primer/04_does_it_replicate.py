@@ -32,7 +32,7 @@ from scipy.stats import ttest_ind
 
 import lymphlib as ll
 from lymphlib.book import answer, say, show
-from lymphlib.book.wording import VERDICT_COLOURS
+from lymphlib.book.ledger.wording import VERDICT_COLOURS
 from lymphlib.style import GREY, INK
 
 ll.style.use()

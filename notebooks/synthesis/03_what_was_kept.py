@@ -59,7 +59,7 @@ ll.style.use()
 
 # %%
 cohort = ll.datasets.load_dlbclass()
-samples, drivers = cohort.samples, ll.trees.events_from_table(cohort.drivers)
+samples, drivers = cohort.samples, ll.io.events_from_table(cohort.drivers)
 events = drivers[["+18q", "+3q", "+18p", "-6q", "+6p", "-17p", "+13q"]]
 origin = samples["subtype"].rename("cell of origin")
 

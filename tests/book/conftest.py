@@ -13,9 +13,9 @@ import jupytext
 import nbformat
 import pytest
 
-from lymphlib.book.audit import collect
-from lymphlib.book.build import run_book
+from lymphlib.book.ledger.audit import collect
 from lymphlib.book.project import packaged_sources
+from lymphlib.book.site.build import run_book
 from lymphlib.datasets import geo as geo_module
 from lymphlib.datasets import registry
 

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import lymphlib
-from lymphlib.book.api_page import public_packages
+from lymphlib.book.site.api_page import public_packages
 
 
 def examples():

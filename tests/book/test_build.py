@@ -7,8 +7,8 @@ import sys
 
 from bs4 import BeautifulSoup
 
-from lymphlib.book.copies import write_sources
 from lymphlib.book.project import LIBRARY
+from lymphlib.book.teaching.copies import write_sources
 
 
 def test_the_ledger_and_the_pages_show_what_was_found(built):

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from lymphlib.book.claims import Claim, Finding
-from lymphlib.book.quantities import KINDS, difference_interval, share_interval
-from lymphlib.book.rules import Evidence, judge, over_choices
-from lymphlib.book.wording import small_print
+from lymphlib.book.ledger.claims import Claim, Finding
+from lymphlib.book.ledger.quantities import KINDS, difference_interval, share_interval
+from lymphlib.book.ledger.rules import Evidence, judge, over_choices
+from lymphlib.book.ledger.wording import small_print
 from lymphlib.errors import BuildError
 
 SHUFFLES = [step / 20 for step in range(19)]

@@ -10,10 +10,10 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from lymphlib.book.notebooks import check_source, find_notebooks
-from lymphlib.book.parameters import set_parameters
 from lymphlib.book.project import packaged_sources
-from lymphlib.book.tidy import tidy
+from lymphlib.book.site.notebooks import check_source, find_notebooks
+from lymphlib.book.site.parameters import set_parameters
+from lymphlib.book.site.tidy import tidy
 
 SECRET = "Patient_Zero"
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(30)

@@ -8,8 +8,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from lymphlib.book.claims import Claim
-from lymphlib.book.rules import Evidence, judge, over_choices
+from lymphlib.book.ledger.claims import Claim
+from lymphlib.book.ledger.rules import Evidence, judge, over_choices
 
 N_STUDIES = 1000
 ABOUT_FIVE_PERCENT = 0.07  # 5%, and three standard errors of this simulation.

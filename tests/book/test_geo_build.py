@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from lymphlib.book.build import run_book
+from lymphlib.book.site.build import run_book
 from lymphlib.cli import main
 
 CHECK = """import lymphlib as ll

@@ -10,7 +10,7 @@ from jupyter_client.connect import port_names
 from jupyter_client.provisioning import local_provisioner
 from nbformat.v4 import new_code_cell, new_notebook
 
-from lymphlib.book import kernel
+from lymphlib.book.site import kernel
 from lymphlib.errors import BuildError
 
 

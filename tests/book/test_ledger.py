@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from lymphlib.book import ledger as ledger_module
-from lymphlib.book.audit import check_pins, collect, write_pins
-from lymphlib.book.claims import read_paper, read_papers
-from lymphlib.book.headlines import readme_files
-from lymphlib.book.ledger import Ledger
+from lymphlib.book.ledger import checks as ledger_module
+from lymphlib.book.ledger.audit import check_pins, collect, write_pins
+from lymphlib.book.ledger.checks import Ledger
+from lymphlib.book.ledger.claims import read_paper, read_papers
+from lymphlib.book.ledger.headlines import readme_files
 from lymphlib.book.project import packaged_sources
 from lymphlib.errors import BuildError
 

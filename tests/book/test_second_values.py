@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from lymphlib.book.execute import Run, execute
-from lymphlib.book.inputs import gather_data
-from lymphlib.book.notebooks import find_notebooks
-from lymphlib.book.pages import stray_outputs
-from lymphlib.book.parameters import set_parameters
 from lymphlib.book.project import packaged_sources
+from lymphlib.book.site.execute import Run, execute
+from lymphlib.book.site.inputs import gather_data
+from lymphlib.book.site.notebooks import find_notebooks
+from lymphlib.book.site.pages import stray_outputs
+from lymphlib.book.site.parameters import set_parameters
 
 ROOT = packaged_sources()
 NOTEBOOKS = [

@@ -8,10 +8,10 @@ from itertools import pairwise
 import nbformat
 import pytest
 
-from lymphlib.book.contents import markdown_pages
-from lymphlib.book.notebooks import check_source, find_notebooks, fold_for_jupyterlab
-from lymphlib.book.parameters import parameters_cell, values_in
 from lymphlib.book.project import packaged_sources
+from lymphlib.book.site.contents import markdown_pages
+from lymphlib.book.site.notebooks import check_source, find_notebooks, fold_for_jupyterlab
+from lymphlib.book.site.parameters import parameters_cell, values_in
 
 ROOT = packaged_sources()
 NOTEBOOKS = find_notebooks(ROOT)

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from lymphlib.book import answers
-from lymphlib.book.students import _check_cell, write_student_copies
+from lymphlib.book.teaching import answers
+from lymphlib.book.teaching.students import _check_cell, write_student_copies
 from lymphlib.cli import main
 from lymphlib.datasets import registry
 

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lymphlib as ll
-from lymphlib.trees import events_from_cgh, is_arm_event, parse_cgh
+from lymphlib.genome import is_arm_event
+from lymphlib.io import events_from_cgh, parse_cgh
 
 REGIONS = {"": "pq", "p": "p", "q21": "q", "q21.1-q23": "q", "p12qter": "pq", "pterq10": "p"}
 changes = st.lists(
@@ -85,7 +86,7 @@ def test_agrees_with_progenetix():
     with pytest.raises(ll.InputError, match="qp"):
         events_from_cgh(samples["cgh"])
     ours = events_from_cgh(samples.loc[~has_typo, "cgh"]).filter(regex="^[^Y]*$")
-    theirs = ll.trees.events_from_segments(segments, genome="hg38", min_share=0)
+    theirs = ll.io.events_from_segments(segments, genome="hg38", min_share=0)
     assert list(ours) == list(theirs)
     differs = ours.ne(theirs.loc[ours.index]).any(axis=1)
     # Progenetix gives a change at a centromere alone to an arm; we give it to none.

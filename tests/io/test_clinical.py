@@ -4,7 +4,7 @@ import pytest
 
 from lymphlib import InputError
 from lymphlib.io import read_clinical
-from lymphlib.io.features import as_covariate
+from lymphlib.io.tables.features import as_covariate
 
 SAMPLES = ["P-1", "P-2", "P-3", "P-4"]
 EXPECTED = [[2, 1], [0.5, 0], [np.nan, np.nan], [4, 1]]

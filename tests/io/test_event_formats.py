@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lymphlib import InputError
-from lymphlib.io import _fast, read_event_calls
+from lymphlib.io import read_event_calls
+from lymphlib.io.tables import _fast
 
 RNG = np.random.default_rng(0)
 TUMOURS = [f"T{n}" for n in range(12)]

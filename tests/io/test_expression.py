@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lymphlib import InputError, read_expression
-from lymphlib.io import _fast, columns, text
+from lymphlib.io.tables import _fast, columns, text
 
 GENES = ["BCL6", "MME", "SEPT2", "MARCH5", "IRF4", "C1orf43", "LMO2", "ZNF2"]
 SAMPLES = ["Müller-1", "Größe 2", "P3", "P4", "P5"]

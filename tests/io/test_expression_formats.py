@@ -6,7 +6,8 @@ import pytest
 
 from lymphlib import InputError, read_expression
 from lymphlib.datasets import load_wright_genes
-from lymphlib.io import read_alike, tcga
+from lymphlib.io import read_alike
+from lymphlib.io.tables import tcga
 from lymphlib.workflows import classify
 
 GENES = """BCL6 BLNK BMF CCND2 ENTPD1 ETV6 FOXP1 FUT8 IGHM IL16 IRF4 ITPKB LMO2 MME MYBL1 NEK6 PIM1

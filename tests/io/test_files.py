@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 
 from lymphlib import InputError, read_expression
-from lymphlib.io import _fast
-from lymphlib.io.cells import to_number
-from lymphlib.io.table import read_table
+from lymphlib.io.tables import _fast
+from lymphlib.io.tables.cells import to_number
+from lymphlib.io.tables.table import read_table
 
 
 @pytest.mark.parametrize("fewest_bytes", [0, _fast.FEWEST_BYTES])

@@ -1,7 +1,7 @@
 import pytest
 
 from lymphlib import InputError
-from lymphlib.io.gene_sets import read_gene_sets
+from lymphlib.io.expression.gene_sets import read_gene_sets
 
 SETS = {"A": ["MME", "BCL6", "LMO2"], "B": ["MYC"], "C": ["IRF4", "PIM1"]}
 NAMES, GENES = "A\tB\tC\n", "MME\tMYC\tIRF4\nBCL6\t\tPIM1\nLMO2\n"

@@ -4,7 +4,7 @@ import pytest
 
 from lymphlib.datasets.gencode import load_ensembl_symbols
 from lymphlib.genes import are_ensembl, average_probes, match_symbols
-from lymphlib.io.names import SUMMARY, is_trait
+from lymphlib.io.tables.names import SUMMARY, is_trait
 
 BCL6 = "ENSG00000113916"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lymphlib import InputError, io
-from lymphlib.io.symbols import repair_symbols
+from lymphlib.io.tables.symbols import repair_symbols
 
 EVENTS = {
     "plain": "tumour,+3q,TP53\nA,1,0\nB,0,1\nC,1,1\n",

@@ -9,7 +9,8 @@ from scipy.special import ndtr, softmax
 
 from lymphlib import datasets, stats
 from lymphlib.errors import InputError
-from lymphlib.mixture import categorise_genes, chance_inflation, effects_with_errors, weighted
+from lymphlib.mixture import categorise_genes, chance_inflation, effects_with_errors
+from lymphlib.mixture.beyond import weighted
 from lymphlib.mixture.categories import SIGNS, SPECIES
 from lymphlib.mixture.simulation import example_parameters, simulate_effects
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import lymphlib as ll
 from lymphlib.predictor import match_genes
+from lymphlib.predictor.beyond.subtype_model import SubtypeModel, fit_subtype_model, stored_model
 from lymphlib.predictor.score import fit_score
-from lymphlib.predictor.subtype_model import SubtypeModel, fit_subtype_model, stored_model
 
 OTHER = {"ABC": "GCB", "GCB": "ABC"}
 

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 import lymphlib as ll
-from lymphlib.portraits import explorer
-from lymphlib.portraits.explorer import explore
+from lymphlib.portraits.beyond.explorer import page as explorer
+from lymphlib.portraits.beyond.explorer.page import explore
 
 # Names that would break a page which took them for markup, a template or mathematics.
 SAMPLE = '</script><img src="x"> $data'

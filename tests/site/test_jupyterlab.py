@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import pytest
 from playwright.sync_api import expect
 
-from lymphlib.book.copies import write_sources
+from lymphlib.book.teaching.copies import write_sources
 
 pytestmark = pytest.mark.site
 

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 import lymphlib
-from lymphlib.book.kernel import run_notebook
+from lymphlib.book.site.kernel import run_notebook
 
 pytestmark = pytest.mark.site
 PHONE = {"width": 390, "height": 800}

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from lymphlib.book.claims import read_papers
+from lymphlib.book.ledger.claims import read_papers
 from lymphlib.book.project import packaged_sources
 
 pytestmark = pytest.mark.site

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import lymphlib as ll
-from lymphlib.trees import arm_limits, nonrandom_events
+from lymphlib.genome import arm_limits
+from lymphlib.trees import nonrandom_events
 from lymphlib.trees.brodeur import UNRELIABLE_ARMS
 
 LENGTHS = arm_limits()["length"].drop(list(UNRELIABLE_ARMS))

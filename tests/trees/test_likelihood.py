@@ -28,7 +28,7 @@ def test_kidney_equals_oncomodel_1_0():
 
 @pytest.mark.needs("dlbclass_699_163drivers.tsv", "dlbclass_tableS1_merged.tsv")
 def test_lymphomas_equal_oncomodel_1_0():
-    events = ll.trees.events_from_table(ll.datasets.load_dlbclass().drivers)
+    events = ll.io.events_from_table(ll.datasets.load_dlbclass().drivers)
     seven = events[["-6q", "+6p", "+3q", "+18q", "+18p", "-17p", "+13q"]]
     assert ll.likelihood_tree(seven).log_likelihood == pytest.approx(-2427.742, abs=1e-3)
 

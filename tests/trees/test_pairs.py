@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import lymphlib as ll
-from lymphlib.trees.branches import branch_name
-from lymphlib.trees.fisher_tails import fisher_tails
+from lymphlib.trees.beyond.branches import branch_name
+from lymphlib.trees.beyond.fisher_tails import fisher_tails
 from lymphlib.trees.plots import FAINT, inches_needed
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from lymphlib.trees._packed_swaps import shuffled, summed_shuffles
-from lymphlib.trees.swaps import swap_null, traded
+from lymphlib.trees.beyond._packed_swaps import shuffled, summed_shuffles
+from lymphlib.trees.beyond.swaps import swap_null, traded
 
 
 def packed_shuffles(calls, n_words, seed):

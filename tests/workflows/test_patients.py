@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 
 from lymphlib import InputError, stats, style
 from lymphlib.workflows.notes import Notes
+from lymphlib.workflows.options import ClinicalOptions
 from lymphlib.workflows.outcomes import compare_groups
-from lymphlib.workflows.patients import ClinicalOptions, read_patients
+from lymphlib.workflows.patients import read_patients
 
 
 @pytest.fixture
@@ -28,6 +29,7 @@ def table():
 
 def patients_of(table, notes=None, **options):
     options = ClinicalOptions(clinical=table, **options)
+    options.check()
     return read_patients(table.index, options, Notes() if notes is None else notes)
 
 
@@ -60,7 +62,7 @@ def test_a_bad_option_is_refused_by_name(table, options, message):
 
 def test_an_option_that_needs_a_clinical_table_says_so(table):
     with pytest.raises(InputError, match=r"^--time-unit needs --clinical"):
-        ClinicalOptions(time_unit="days")
+        ClinicalOptions(time_unit="days").check()
     with pytest.raises(InputError, match=r"^--where.*needs --clinical"):
         read_patients(table.index, ClinicalOptions(where="a=b"), Notes())
 

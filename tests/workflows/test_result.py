@@ -12,7 +12,7 @@ import pytest
 
 from lymphlib import InputError, files
 from lymphlib.workflows import WorkflowResult
-from lymphlib.workflows.blocks import Listing, Methods, Plot, Section
+from lymphlib.workflows.reports.blocks import Listing, Methods, Plot, Section
 
 AWKWARD = ["<script>alert(1)</script>", '=HYPERLINK("x")', r"$\frac$ '''", "{{ 7 * 7 }} 患者"]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.portraits import analyse, discover_subtypes
-from lymphlib.portraits.frozen import VERSION
+from lymphlib.portraits.beyond.frozen import VERSION
 
 rng = np.random.default_rng(0)
 values = rng.normal(8, 2, 150) + rng.normal(0, 0.5, (30, 150))

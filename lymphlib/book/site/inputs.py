@@ -1,0 +1,91 @@
+"""What a notebook's result depends on: its data, and a digest that tells when anything changed."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+
+from lymphlib.book.ledger.claims import Claim
+from lymphlib.book.project import LIBRARY, printed_tables
+from lymphlib.book.site.notebooks import Notebook
+from lymphlib.datasets.registry import fetch_all, sources
+from lymphlib.errors import LymphlibError
+
+NUMERICAL_PACKAGES = [
+    *("numpy", "scipy", "pandas", "scikit-learn", "scikit-bio"),
+    *("lifelines", "networkx", "matplotlib"),
+]
+
+
+@dataclass
+class Data:
+    """The registered `files` that are here, a digest of each GEO `series`, and what is `lacking`.
+
+    `lacking` gives the reason for each file or series that could not be had.
+    """
+
+    files: dict[str, Path] = field(default_factory=dict)
+    series: dict[str, str] = field(default_factory=dict)
+    lacking: dict[str, str] = field(default_factory=dict)
+
+    def why_not(self, notebook: Notebook) -> str:
+        """Why this notebook can't run, or nothing if it can."""
+        names = [name for name in notebook.needs + notebook.geo if name in self.lacking]
+        return self.lacking[names[0]] if names else ""
+
+
+def gather_data(notebooks: list[Notebook]) -> Data:
+    """Fetch all that the notebooks declare."""
+    data = Data()
+    names = sorted({name for notebook in notebooks for name in notebook.needs})
+    for name, outcome in fetch_all(names).items():
+        if isinstance(outcome, Path):
+            data.files[name] = outcome
+        else:
+            data.lacking[name] = str(outcome)
+    for name in sorted({name for notebook in notebooks for name in notebook.geo}):
+        try:
+            data.series[name] = _series_digest(name)
+        except LymphlibError as error:
+            data.lacking[name] = str(error)
+    return data
+
+
+def _series_digest(name: str) -> str:
+    """Download a series into the cache. GEO has no checksums, so we digest what we read."""
+    from lymphlib.datasets.geo import load_geo
+
+    cohort = load_geo(name)
+    labels = cohort.samples.to_csv() + cohort.features.to_csv()
+    return _hash([cohort.expression.to_numpy().tobytes(), labels.encode()])
+
+
+def shared_digest(root: Path) -> str:
+    """What every notebook depends on: the library, its numerical packages, the printed tables."""
+    library = [
+        path
+        for path in sorted(LIBRARY.rglob("*"))
+        if path.is_file() and not {"__pycache__", "_sources"} & set(path.relative_to(LIBRARY).parts)
+    ]
+    versions = [version(name) for name in NUMERICAL_PACKAGES]
+    contents = [path.read_bytes() for path in library + printed_tables(root)]
+    return _hash([repr(versions).encode(), *contents])
+
+
+def notebook_digest(notebook: Notebook, claims: list[Claim], data: Data, shared: str) -> str:
+    """Changes with the notebook's text, its claims, its data, or the `shared` digest."""
+    text = repr(notebook.content)
+    # Pins are left out: every build compares them afresh, and no output depends on them.
+    used = [
+        replace(claim, pin=None)
+        for claim in claims
+        if claim.page == notebook.name or (claim.paper in text and claim.name in text)
+    ]
+    files = [sources()[name].sha256 for name in notebook.needs if name in sources()]
+    series = [data.series.get(name) for name in notebook.geo]
+    return _hash([repr((shared, text, used, files, series)).encode()])
+
+
+def _hash(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]

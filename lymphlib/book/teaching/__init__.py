@@ -1,0 +1,1 @@
+"""Exercises, their answers, and copies of the book for students."""

@@ -1,0 +1,1 @@
+"""Clinical tables: joins, groups and survival. Start at `read`."""

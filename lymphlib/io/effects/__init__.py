@@ -1,0 +1,1 @@
+"""Tables of genes' effects, and of orthologs. Start at `read`."""

@@ -1,0 +1,1 @@
+"""Mutations and copy-number changes, as events of tumours. Start at `read`."""

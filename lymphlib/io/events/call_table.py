@@ -1,0 +1,148 @@
+"""A table of calls, either way round: which of its cells are calls, and which are traits."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from lymphlib.errors import InputError, name_some
+from lymphlib.genome import is_arm, is_arm_event
+from lymphlib.io.tables.cells import header_key, is_number
+from lymphlib.io.tables.columns import map_cells
+from lymphlib.io.tables.names import (
+    SUMMARY,
+    count_genes,
+    is_descriptive,
+    is_trait,
+    names_genes,
+    names_samples,
+)
+from lymphlib.io.tables.orientation import find_side
+from lymphlib.io.tables.symbols import repair_symbols
+from lymphlib.io.tables.table import Table
+
+WORDS = (
+    dict.fromkeys(["true", "yes", "y", "present", "mut", "mutated", "gain", "gained", "amp"], "1")
+    | dict.fromkeys(["false", "no", "n", "absent", "wt", "unchanged", "neutral", "normal"], "0")
+    | dict.fromkeys(["diploid"], "0")
+    | dict.fromkeys(["loss", "lost", "del"], "-1")
+)
+HIGHEST_GRADE = 4
+SYMBOL = re.compile(r"[A-Z][A-Z\d.-]+")
+PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Z]?[a-z]*)*")
+ONE_ARMED = re.compile(r"\d\d \((\d\dq)\)")  # As in Taylor's "13 (13q)".
+
+
+@dataclass(frozen=True)
+class CallTable:
+    """`numbers` is tumours × events or arms, and `traits` has the same tumours, as text."""
+
+    numbers: pd.DataFrame
+    traits: pd.DataFrame
+    notes: list[str]
+
+
+def read_call_table(table: Table, events_in: str | None) -> CallTable:
+    """Turn words into numbers, put the tumours in rows, and set the traits apart."""
+    coded = with_words_as_numbers(table)
+    calls = _call_columns(coded)
+    others = [column for column in table.cells if column not in calls]
+    # A column of traits, such as "subtype", names no row.
+    first = table.cells.columns[0]
+    labels = [c for c in others if c == first or (table.cells[c].is_unique and not is_trait(c))]
+    has_calls = np.array(
+        [any(map(is_number, filter(None, row))) for row in coded.cells[calls].values]
+    )
+    names = tumour_names(table.only_rows(has_calls), labels)
+    numbers = coded.only_rows(has_calls).numbers(calls, names)
+    numbers.columns = [table.name_in_file(column) for column in calls]
+    corner = labels[0] if labels else "tumour"
+    side = find_side("events", events_in, [(corner, list(names))], calls, table.name)
+    described = [column for column in others if column not in labels[:1]]
+    if side == "rows":
+        numbers = numbers.T
+        traits = table.cells.loc[~has_calls, [first, *calls]].dropna(subset=first)
+        traits = traits.drop_duplicates(first).set_index(first).T.set_axis(numbers.index)
+    else:
+        traits = table.cells.loc[has_calls, described].set_axis(names)
+
+    symbols, notes = repair_symbols(ONE_ARMED.sub(r"\1", name) for name in numbers.columns)
+    is_event = _are_events(numbers.set_axis(symbols, axis=1))
+    is_total = np.array([bool(SUMMARY.fullmatch(name)) for name in numbers.index])
+    if unused := [*described, *numbers.columns[~is_event], *numbers.index[is_total]]:
+        notes.append(f"Set aside what isn't calls: {name_some(unused, 12)}.")
+    if not has_calls.all():
+        blank = table.cells.loc[~has_calls, first].fillna("(blank)")
+        notes.append(f"Left out rows with no calls: {name_some(blank)}.")
+    measures = numbers.loc[:, ~is_event].map("{:.10g}".format, na_action="ignore")
+    traits = pd.concat([traits, measures], axis=1)
+    traits = traits.loc[~is_total, ~traits.columns.duplicated()]
+    numbers = numbers.set_axis(symbols, axis=1).loc[~is_total, is_event]
+    numbers = _without_repeats(numbers, notes).rename_axis(index="tumour", columns="event")
+    if len(large := numbers.columns[(numbers.abs() > HIGHEST_GRADE).any()]):
+        raise InputError(
+            f"In {table.name}, {name_some(large)} hold(s) values over {HIGHEST_GRADE}: these look "
+            "like times, counts or copy numbers, not calls. Use 1 for present and 0 for absent."
+        )
+    return CallTable(numbers, traits, [f"The events are in {side}.", *notes])
+
+
+def with_words_as_numbers(table: Table) -> Table:
+    """The table with 1, 0 and -1 in the place of words such as yes, no and loss."""
+    cells = map_cells(lambda cell: WORDS.get(cell.lower(), cell), table.cells.to_numpy())
+    return replace(table, cells=pd.DataFrame(cells, columns=table.cells.columns))
+
+
+def tumour_names(table: Table, columns: list[str]) -> pd.Index:
+    """The names in a column such as "sample", else in the first; else the rows' numbers."""
+    if not columns:
+        return pd.Index([str(row + 1) for row in range(len(table.cells))], name="tumour")
+    names = table.cells[next(filter(names_samples, columns), columns[0])]
+    if names.isna().any():
+        raise InputError(f"In {table.name}, row {names.isna().argmax() + 1} has no name.")
+    return pd.Index(names, name="tumour")
+
+
+def _call_columns(coded: Table) -> list[str]:
+    def describes(column: str) -> bool:
+        is_id = names_samples(column) or names_genes(column)
+        return is_id or is_descriptive(column) or not header_key(column)
+
+    calls = [column for column in coded.numeric_columns() if not describes(column)]
+    first = coded.cells.iloc[:, 0].dropna()
+    if first.name in calls and first.nunique() == len(first) > HIGHEST_GRADE + 3:
+        calls.remove(first.name)  # Numeric ids.
+    if not calls:
+        raise InputError(
+            f"{coded.name} holds no calls. Give a table of 0 and 1, signed calls of arms, a list "
+            "of sample and gene, a MAF, a SEG file, or a column of CGH strings."
+        )
+    return calls
+
+
+def _are_events(numbers: pd.DataFrame) -> np.ndarray:
+    """Which columns are events. Their names tell, and the company that they keep."""
+    names = list(numbers.columns)
+    arms = np.array(list(map(is_arm, names)))
+    plain = np.array([bool(SYMBOL.fullmatch(name) or is_arm_event(name)) for name in names]) | arms
+    traits = np.array([is_trait(name) or bool(SUMMARY.fullmatch(name)) for name in names])
+    if arms.sum() >= 2:  # Beside arms stand whole chromosomes and scores.
+        graded = (numbers.isin(range(HIGHEST_GRADE + 1)) | numbers.isna()).all().to_numpy()
+        return arms | (plain & graded & ~traits)
+    if 2 * plain.sum() > (~traits).sum():  # Among symbols, a word such as "Treated" is no event.
+        traits |= [bool(PLAIN_WORDS.fullmatch(name)) and not count_genes([name]) for name in names]
+    present = (numbers.loc[:, ~traits] > 0).sum(axis=1).to_numpy()
+    # A count of each tumour's events, under any name.
+    counts_others = (numbers.eq(present - (present > 0), axis=0).all() & (numbers.max() > 1)).values
+    return ~traits & ~counts_others
+
+
+def _without_repeats(numbers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """An event that was pasted twice is one; repeats that differ are refused later."""
+    if not numbers.columns.has_duplicates:
+        return numbers
+    twice = numbers.T.reset_index(allow_duplicates=True).duplicated().to_numpy()
+    if twice.any():
+        notes.append(f"Left out exact repeats of {name_some(numbers.columns[twice])}.")
+    return numbers.loc[:, ~twice]

@@ -1,0 +1,61 @@
+"""GISTIC 2's files: its arm values, its table of peaks, and the SEG file that it starts from."""
+
+from lymphlib.genome import CHROMOSOMES, arm_name, chromosome_name
+from lymphlib.io.events.calls import NOT_CALLED, EventCalls, graded_events, signed_events
+from lymphlib.io.tables.cells import is_number
+from lymphlib.io.tables.layout import Layout
+from lymphlib.io.tables.table import Table
+
+SEG_HEADER = ["sample", "chromosome", "start", "end", "markers", "log2"]
+LOW_LEVEL = 0.1  # GISTIC's default threshold for a gain or a loss.
+
+
+def with_seg_header(layout: Layout) -> Layout:
+    """GISTIC's input has six fixed columns and needs no header. Other tables are left alone."""
+    first = layout.headless()
+    if len(first) not in {5, 6} or not all(map(is_number, first[2:4])):
+        return layout
+    rows = [first, *(row for row in layout.first_rows[:5] if len(row) >= 5)]
+    are_placed = all(chromosome_name(row[1]) in CHROMOSOMES for row in rows)
+    has_positions = any(len(row[3].strip()) > 5 for row in rows)
+    return layout.headed(SEG_HEADER) if are_placed and has_positions else layout
+
+
+def are_arm_values(table: Table) -> bool:
+    """Whether this is ``broad_values_by_arm.txt``."""
+    return bool(table.columns_like("chromosome arm"))
+
+
+def read_arm_values(table: Table, min_grade: int) -> EventCalls:
+    """Each arm's change in copy number, cut at GISTIC's threshold."""
+    arm = table.column("Chromosome Arm")
+    names = table.cells[arm].map(arm_name)
+    arms = table.only_rows(names.notna() & ~names.isin(NOT_CALLED))
+    change = arms.numbers(arms.numeric_columns(), arms.cells[arm]).T
+    signs = (change > LOW_LEVEL).astype(float) - (change < -LOW_LEVEL)
+    calls = signed_events(signs.where(change.notna()), min_grade)
+    notes = [f"Called a gain above {LOW_LEVEL} and a loss below -{LOW_LEVEL}, as GISTIC does."]
+    if len(unread := names[names.isin(NOT_CALLED)]):
+        notes.append(f"Left out arms that depend on sex or hold only repeats: {', '.join(unread)}.")
+    return EventCalls(calls, calls[[]], notes, "GISTIC's arm values", genome_wide=True)
+
+
+def are_lesions(table: Table) -> bool:
+    """Whether this is ``all_lesions.conf_XX.txt``."""
+    return len(table.columns_like("unique name|descriptor|amplitude threshold")) == 3
+
+
+def read_lesions(table: Table, min_grade: int) -> EventCalls:
+    """An event per peak, such as ``-9p21.3``. The file's second half repeats them as values."""
+    kind, band = table.cells[table.column("Unique Name")], table.cells[table.column("Descriptor")]
+    signs = kind.str.extract(r"^(Amplification|Deletion)\s+Peak\s+\d+$")[0]
+    names = signs.map({"Amplification": "+", "Deletion": "-"}) + band
+    names = names.mask(
+        names.duplicated(keep=False), names + " (peak " + kind.str.split().str[-1] + ")"
+    )
+    peaks = table.only_rows(signs.notna())
+    fields = table.columns_like(r".*q values.*|descriptor")
+    tumours = [column for column in peaks.numeric_columns() if column not in fields]
+    grades = peaks.numbers(tumours, names[signs.notna()])
+    calls = graded_events(grades.T, min_grade)
+    return EventCalls(calls, calls[[]], [], "GISTIC's peaks", has_grades=True)

@@ -1,0 +1,1 @@
+"""Expression tables, their genes' names, and gene sets. Start at `read`."""

@@ -1,0 +1,129 @@
+"""Which gene each probe or id stands for: a GEO platform (GPL), or any table with symbols."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from lymphlib.errors import InputError, name_some
+from lymphlib.io.tables.cells import GAPS, header_key
+from lymphlib.io.tables.names import SYMBOL_HEADER, count_genes
+from lymphlib.io.tables.symbols import repair_symbols, without_version
+from lymphlib.io.tables.table import read_table
+from lymphlib.io.tables.text import FilePath, load
+
+SEVERAL = " /// "
+LONGEST_CELL = 5000
+TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}")
+# GENCODE's name for a transcript's sequence has the gene's symbol in its sixth field.
+GENCODE_NAME = re.compile(TRANSCRIPT.pattern + r"(?:[^|]*\|){5}([^|]+)\|")
+
+
+def read_annotation(path: FilePath, ids: Sequence[str] | None = None) -> pd.Series:
+    """Gene symbols by id. An id of several genes has ``A /// B``; one of none is left out.
+
+    Parameters
+    ----------
+    path
+        A GEO platform file (SOFT, ``.annot``, or the full table from its web page), or a table
+        with a column of ids and a column such as ``symbol`` or ``Gene Symbol``.
+    ids
+        The ids to be named. They choose the column of ids, which is otherwise the first.
+    """
+    source = load(path)
+    name = source.name
+    is_platform = source.first_line().startswith(("^", "!", "#ID ="))
+    table = _platform_table(source.lines(), name) if is_platform else read_table(source).cells
+    symbols = table.pop(_symbol_column(table, name))
+    if table.empty:
+        raise InputError(f"{name} needs a column of ids beside its symbols.")
+    keys = table.iloc[:, 0]
+    if ids is not None:
+        columns = [table[column].map(without_version, na_action="ignore") for column in table]
+        keys = max(columns, key=lambda column: column.isin(ids).sum())
+        if not keys.isin(ids).any():
+            raise InputError(f"{name} has none of the table's ids, such as {name_some(ids, 3)}.")
+    pairs = pd.DataFrame({"feature": keys, "symbol": symbols}).dropna().drop_duplicates()
+    pairs = pairs[~pairs["symbol"].isin(GAPS)].copy()
+    pairs["symbol"] = repair_symbols([_separated(symbol) for symbol in pairs["symbol"]])[0]
+    shared = pairs.duplicated("feature", keep=False)
+    joined = pairs[shared].groupby("feature")["symbol"].agg(SEVERAL.join)
+    return pd.concat([pairs[~shared].set_index("feature")["symbol"], joined])
+
+
+def name_genes(
+    ids: pd.Index, annotation: FilePath | pd.Series | None, notes: list[str]
+) -> pd.Index:
+    """The symbol of each id that has one, by the annotation or by GENCODE's own long names."""
+    if all(map(GENCODE_NAME.match, ids)):
+        return ids.str.extract(GENCODE_NAME, expand=False)
+    if annotation is None:
+        return ids
+    is_file = not isinstance(annotation, pd.Series)
+    known: pd.Series = read_annotation(annotation, list(ids)) if is_file else annotation
+    symbols = pd.Series(ids).map(known.rename(index=str).to_dict())
+    if symbols.isna().all():
+        raise InputError(
+            f"The annotation has none of the table's ids, such as {name_some(ids, 3)}."
+        )
+    notes.append(f"Gave symbols to {symbols.count():,} of {len(ids):,} ids.")
+    # A bare number would pass for an Entrez id.
+    unnamed = [f"probe {name}" if name.isdecimal() else name for name in ids]
+    return pd.Index(symbols.where(symbols.notna(), unnamed), name=ids.name)
+
+
+def are_transcripts(ids: pd.Index) -> bool:
+    """Whether all ids are Ensembl's, of transcripts."""
+    return all(map(TRANSCRIPT.match, ids))
+
+
+def add_up_transcripts(table: pd.DataFrame) -> pd.DataFrame:
+    """The sum of the columns that share a gene's name."""
+    sums = table.T.groupby(level=0, sort=False).sum(min_count=1).T
+    return pd.DataFrame(sums.to_numpy(copy=True), sums.index, sums.columns)
+
+
+def _separated(symbols: str) -> str:
+    return SEVERAL.join(dict.fromkeys(symbol.strip() for symbol in symbols.split("///")))
+
+
+def _platform_table(lines: Iterator[str], name: str) -> pd.DataFrame:
+    """GEO doesn't quote its cells, and some hold a lone quote, so lines are split plainly."""
+    rows, is_open = [], False
+    for line in lines:
+        if line.lower().startswith("!platform_table_"):
+            is_open = "begin" in line.lower()
+            if not is_open:
+                break
+        elif line.strip() and not line.startswith(("^", "!", "#")):
+            # Lists of GO terms would only fill memory.
+            cells = (cell[:LONGEST_CELL].strip() for cell in line.split("\t"))
+            rows.append([None if cell in GAPS else cell for cell in cells])
+    if is_open:
+        raise InputError(f"{name} is cut off: its table has no end mark.")
+    if len(rows) < 2:
+        raise InputError(f"{name} holds no table of probes.")
+    width = len(rows[0])
+    table = pd.DataFrame([(row + [None] * width)[:width] for row in rows[1:]], columns=rows[0])
+    if "gene_assignment" in table and not any(map(_names_symbols, table)):
+        # Affymetrix's later arrays list "accession // symbol // title // ..." per transcript.
+        found = table["gene_assignment"].fillna("").str.findall(r"(?:^|/// )[^/]+ // ([^/ ]+) //")
+        table["symbol"] = [SEVERAL.join(symbols) or None for symbols in found]
+    return table.loc[:, ~table.columns.duplicated()]
+
+
+def _names_symbols(column: object) -> bool:
+    return bool(SYMBOL_HEADER.fullmatch(header_key(column)))
+
+
+def _symbol_column(table: pd.DataFrame, name: str) -> str:
+    # Agilent's GENE_NAME is a description, so "symbol" goes first.
+    named = sorted(filter(_names_symbols, table), key=lambda c: "symbol" not in c.lower())
+    named += [column for column in table.columns[1:] if header_key(column) in {"gene", "name"}]
+    named = named or [c for c in table.columns[1:] if count_genes(table[c].dropna(), ids=False)]
+    if not named:
+        raise InputError(
+            f"{name} has no column of gene symbols, only {name_some(table, 10)}. "
+            "Call the right one 'symbol'."
+        )
+    return named[0]

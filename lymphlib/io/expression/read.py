@@ -1,0 +1,211 @@
+"""Expression tables, from any of the forms in which people keep them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lymphlib.errors import InputError, name_some
+from lymphlib.genes import average_probes
+from lymphlib.io.expression import logs
+from lymphlib.io.expression.annotation import add_up_transcripts, are_transcripts, name_genes
+from lymphlib.io.expression.axes import label_axes
+from lymphlib.io.expression.formats import read_values
+from lymphlib.io.expression.scales import SCALES, are_logged_counts, could_be_ct, find_scale
+from lymphlib.io.tables import tcga
+from lymphlib.io.tables.matrix import Matrix
+from lymphlib.io.tables.names import are_numbered_probes
+from lymphlib.io.tables.symbols import repair_symbols
+from lymphlib.io.tables.text import FilePath
+
+
+@dataclass
+class Reading:
+    """One table on its way from the file's values to logs by gene."""
+
+    name: str
+    table: pd.DataFrame
+    scale: str
+    notes: list[str]
+    housekeeping: list[str]
+    has_numbered_probes: bool
+
+
+def read_expression(
+    source: Any,
+    *,
+    genes_in: str | None = None,
+    scale: str | None = None,
+    annotation: FilePath | pd.Series | None = None,
+    decimal: str | None = None,
+) -> pd.DataFrame:
+    """Read expression as samples × genes, on a log scale. ``attrs["notes"]`` says what was done.
+
+    Gaps stay gaps. Rows of one gene are averaged, as logs. Each option settles something that is
+    otherwise worked out from the table; where it can't be, the error names the option.
+
+    Parameters
+    ----------
+    source
+        A CSV, TSV, xlsx, GCT, GEO series matrix or NanoString file, or one sample's file from
+        STAR, salmon or HTSeq, gzipped or not; a DataFrame; or AnnData.
+    genes_in
+        "rows" or "columns".
+    scale
+        "log", "linear", "counts", or "ct" for the cycles of qPCR.
+    annotation
+        Gene symbols for the table's ids: a file for `read_annotation`, or a Series by id.
+    decimal
+        "point" or "comma".
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> signal = pd.DataFrame({"P1": [64, 0.5], "P2": [256, 2]}, index=["mme", "irf4"])
+    >>> X = ll.read_expression(signal)
+    >>> X["MME"].to_dict()
+    {'P1': 6.0, 'P2': 8.0}
+    >>> X.attrs["notes"][0]
+    'Read the table: 2 samples × 2 genes, with genes in rows.'
+    """
+    return read_alike(
+        [source], genes_in=genes_in, scale=scale, annotation=annotation, decimal=decimal
+    )[0]
+
+
+def read_alike(
+    sources: list[Any],
+    *,
+    genes_in: str | None = None,
+    scale: str | None = None,
+    annotation: FilePath | pd.Series | None = None,
+    decimal: str | None = None,
+    even_depths: bool = True,
+    keep_even_counts: bool = False,
+    tumours_only: bool = False,
+) -> list[pd.DataFrame]:
+    """Read a reference cohort and then tables to be compared with it, as `read_expression` does.
+
+    The first table decides how values become logs. Without `even_depths`, counts are not scaled
+    to one depth, for a method that allows for each sample's level itself. With
+    `keep_even_counts`, they are not scaled if their depths already agree: among few genes, scaling
+    would take some biology with it. With `tumours_only`, TCGA's normal samples are left out.
+
+    Each table's ``attrs["scale"]`` is the scale that it had, and ``attrs["numbered_probes"]`` is
+    true if its genes' names are an array's own numbers.
+    """
+    if scale not in {None, *SCALES}:
+        raise InputError(f"The scale is one of {', '.join(SCALES)}, not {scale!r}.")
+    readings: list[Reading] = []
+    for source in sources:
+        as_counts = (readings[0].scale if readings else scale or "counts") == "counts"
+        matrix, name = read_values(source, decimal, as_counts)
+        readings.append(_labelled(matrix, name, genes_in, scale, annotation, tumours_only))
+    if scale == "ct" and len({could_be_ct(reading.table) for reading in readings}) > 1:
+        raise InputError("--scale ct applies to all the tables, but only some look like Ct values.")
+    if even_depths and scale is None and all(map(_holds_logged_counts, readings)):
+        keep_even_counts = True
+        for reading in readings:
+            reading.table, reading.scale = np.exp2(reading.table) - 1, "counts"
+            reading.notes.append("The values are logs of whole numbers, so they count as counts.")
+    if even_depths:
+        _agree_on_counts(readings)
+    _take_logs(readings, even_depths, keep_even_counts)
+    return [_by_gene(reading) for reading in readings]
+
+
+def _labelled(
+    matrix: Matrix,
+    name: str,
+    genes_in: str | None,
+    scale: str | None,
+    annotation: FilePath | pd.Series | None,
+    tumours_only: bool,
+) -> Reading:
+    """The file's values under their samples and genes, and their scale."""
+    table, (shape, *notes) = label_axes(matrix, genes_in, name)
+    genes, repairs = repair_symbols(table.columns)
+    numbered = are_numbered_probes(genes, str(table.columns.name))
+    table.columns = pd.Index(genes, name="gene")
+    notes = [f"Read {name}: {shape}", *notes, *repairs, *_finite(table, name)]
+    kept = tcga.samples_to_keep(table.index, tumours_only, notes)
+    if not kept.any():
+        raise InputError(f"By their TCGA barcodes, all samples of {name} are normal, not tumours.")
+    table = table if kept.all() else table.loc[kept].copy()
+    scale = matrix.scale or scale or find_scale(table, name, matrix.measure, matrix.title)
+    housekeeping = repair_symbols(matrix.housekeeping)[0]
+    if housekeeping and scale == "counts":  # The housekeeping genes tell the depth.
+        scale = "linear"
+    # Only the table of one sample states its scale. Its rows of one gene are parts of that gene.
+    are_parts = bool(matrix.scale) or are_transcripts(table.columns)
+    table.columns = name_genes(table.columns, annotation, notes)
+    if are_parts and scale in {"counts", "linear"} and table.columns.has_duplicates:
+        table = add_up_transcripts(table)
+        notes.append("Added up the transcripts of each gene.")
+    return Reading(name, table, scale, notes, housekeeping, numbered and annotation is None)
+
+
+def _finite(table: pd.DataFrame, name: str) -> list[str]:
+    """The log of zero is below all that was measured, so it becomes the lowest value."""
+    values = logs.own_values(table)
+    if not (infinite := np.isinf(values)).any():
+        return []
+    if (values == np.inf).any() or not np.isfinite(values).any():
+        genes = table.columns[infinite.any(axis=0)]
+        raise InputError(f"{name} has infinite values for {name_some(genes)}.")
+    values[infinite] = np.min(values, where=np.isfinite(values), initial=np.inf)
+    return [f"Raised {infinite.sum():,} value(s) of -Inf to the table's lowest value."]
+
+
+def _holds_logged_counts(reading: Reading) -> bool:
+    return reading.scale == "log" and not reading.housekeeping and are_logged_counts(reading.table)
+
+
+def _agree_on_counts(readings: list[Reading]) -> None:
+    """Depths can be evened out only among counts."""
+    scales = {reading.scale for reading in readings}
+    if "counts" in scales and scales & {"log", "ct"}:
+        raise InputError(
+            f"One of {name_some(reading.name for reading in readings)} holds counts and another "
+            "logs, so they can't be compared. Give all as counts, or normalise them together."
+        )
+    for reading in readings:
+        if reading.scale == "counts" and "linear" in scales:  # Rounded signal looks like counts.
+            reading.scale = "linear"
+
+
+def _take_logs(readings: list[Reading], even_depths: bool, keep_even_counts: bool) -> None:
+    steps = {
+        "log": lambda tables: "log, used as it is",
+        "linear": logs.log_linear,
+        "counts": lambda tables: logs.log_counts(tables, even_depths, keep_even_counts),
+        "ct": logs.turn_cycles,
+    }
+    for scale, step in steps.items():
+        if alike := [reading for reading in readings if reading.scale == scale]:
+            how = step([reading.table for reading in alike])
+            for reading in alike:
+                reading.notes.append(f"Scale: {how}.")
+    level = None
+    for reading in readings:
+        if len(genes := reading.table.columns.intersection(reading.housekeeping)):
+            level = logs.level_by_housekeeping(reading.table, genes, level)
+            reading.notes.append(f"Scaled each sample by its {len(genes)} housekeeping gene(s).")
+
+
+def _by_gene(reading: Reading) -> pd.DataFrame:
+    names, notes = reading.table.columns, reading.notes
+    if len(repeated := names[names.duplicated()].unique()):
+        notes.append(
+            f"Averaged the repeats of {len(repeated):,} gene(s): {name_some(repeated, 3)}."
+        )
+    table = average_probes(reading.table)
+    if gaps := np.count_nonzero(np.isnan(table.to_numpy())):
+        notes.append(f"Kept {gaps:,} gap(s) as gaps.")
+    table.attrs = {
+        "notes": notes,
+        "scale": reading.scale,
+        "numbered_probes": reading.has_numbered_probes,
+    }
+    return table

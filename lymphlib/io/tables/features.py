@@ -1,0 +1,51 @@
+"""A clinical table's columns of text, as the user's options refer to them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from lymphlib.errors import InputError, name_some
+from lymphlib.io.tables.cells import find_decimal, header_key, is_gap, lone_number, to_number
+
+
+def find_column(columns: Iterable[str], name: str, asked_by: str) -> str:
+    """The column that a user named, in whatever case and punctuation."""
+    columns = list(columns)
+    found = [c for c in columns if c == name]
+    found = found or [c for c in columns if header_key(c) == header_key(name)]
+    if len(found) != 1:
+        raise InputError(
+            f"{asked_by}: there is no column {name!r}, only {name_some(columns, most=20)}."
+        )
+    return found[0]
+
+
+def says(column: pd.Series, value: str) -> pd.Series:
+    """Which cells hold this value, in any case. The numbers 1 and 1.0 are the same.
+
+    >>> says(pd.Series(["chop", "R-CHOP", None]), "CHOP").tolist()
+    [True, False, False]
+    """
+    return column.map(_comparable, na_action="ignore") == _comparable(value)
+
+
+def as_covariate(column: pd.Series) -> pd.Series:
+    """The column as numbers if it holds only numbers and gaps, and otherwise as it is."""
+    known = column.dropna()
+    mark = find_decimal(map(str, known), separator=",", name=str(column.name))
+    numbers = {cell: to_number(str(cell), mark) for cell in known.unique()}
+    words = [cell for cell, number in numbers.items() if number is None]
+    if not words:
+        return column.map(numbers).astype(float).replace([-np.inf, np.inf], np.nan)
+    if len(numbers) - len(words) > 5:
+        raise InputError(
+            f"{column.name} holds numbers, but also {name_some(words, 3)}. Correct or empty those."
+        )
+    return column
+
+
+def _comparable(cell: object) -> object:
+    text = str(cell)
+    number = None if is_gap(text) else lone_number(text)
+    return text.casefold() if number is None else number

@@ -1,0 +1,146 @@
+"""Open any file: as text, gzipped or not; as the rows of a sheet; or as the table of an R file."""
+
+import gzip
+import io
+import os
+import re
+import warnings
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from chardetng_py import EncodingDetector
+
+from lymphlib.errors import InputError
+from lymphlib.io.tables.unread import refuse_unread
+from lymphlib.io.tables.workbook import WORKBOOK_MARKS, read_sheet
+
+FilePath = str | os.PathLike[str]
+
+MOST_BYTES, MOST_R_BYTES = 4 * 10**9, 10**8
+# Tables shrink to a third, and sparse ones to a hundredth. Far more is padding, not data.
+MOST_PACKING, CHUNK_BYTES = 300, 2**23
+PIECE_BYTES = 2**18
+GZIP_MARK, UTF16_MARKS = b"\x1f\x8b", (b"\xff\xfe", b"\xfe\xff")
+R_FILES = {".rda", ".rdata", ".rds"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a file holds: text as UTF-8 with plain line ends, a sheet's rows, or a DataFrame."""
+
+    name: str
+    content: bytes | list[list[str]] | pd.DataFrame
+
+    def lines(self) -> Iterator[str]:
+        """For formats that are defined line by line. A DataFrame has no lines."""
+        if isinstance(self.content, bytes):
+            return io.TextIOWrapper(io.BytesIO(self.content), "utf-8", "replace", newline="\n")
+        rows = self.content if isinstance(self.content, list) else []
+        return ("\t".join(row) + "\n" for row in rows)
+
+    def first_line(self) -> str:
+        """The first line that isn't blank."""
+        return next(filter(str.strip, self.lines()), "")
+
+
+def name_of(source: FilePath | pd.DataFrame) -> str:
+    """What messages call a file."""
+    return "the table" if isinstance(source, pd.DataFrame) else Path(source).name
+
+
+def load(source: FilePath | pd.DataFrame) -> Source:
+    """What a file holds. ``book.xlsx#Sheet`` names one sheet of a workbook."""
+    if isinstance(source, pd.DataFrame):
+        return Source(name_of(source), source)
+    file, sheet = Path(source).expanduser(), None
+    if "#" in file.name and not file.exists():
+        stem, _, sheet = str(file).rpartition("#")
+        file = Path(stem)
+    if not file.is_file():
+        problem = "is not a regular file" if file.exists() else "does not exist"
+        raise InputError(f"{source} {problem}.")
+    try:
+        return Source(name_of(source), _content(file, sheet))
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{file.name} is cut off or damaged: {error}.") from error
+    except UnicodeError as error:
+        raise InputError(
+            f"{file.name} is not a table of text, or mixes encodings. Save it as UTF-8."
+        ) from error
+    except OSError as error:
+        raise InputError(f"{file.name} can't be read: {error}.") from error
+
+
+def _content(file: Path, sheet: str | None) -> bytes | list[list[str]] | pd.DataFrame:
+    is_r = file.suffix.lower() in R_FILES
+    _check_size(file, file.stat().st_size, MOST_R_BYTES if is_r else MOST_BYTES)
+    if is_r:
+        return _r_table(file)
+    data = file.read_bytes()
+    if data.startswith(GZIP_MARK):
+        data = _unpacked(data, file)
+    if not data.startswith(b"^"):  # A SOFT file is read for its platform, and refused elsewhere.
+        refuse_unread(data[:1000], file.name)
+    if data.startswith(WORKBOOK_MARKS):
+        return read_sheet(data, sheet, file.name)
+    if not data.isascii() or b"\0" in data:  # Plain ASCII is UTF-8 as it stands.
+        data = data.decode(_encoding(data)).removeprefix("\ufeff").encode()
+        if b"\0" in data:
+            raise InputError(f"{file.name} holds zero bytes, so it is not a table of plain text.")
+    return _with_plain_line_ends(data) if b"\r" in data else data
+
+
+def _check_size(file: Path, size: int, most: int) -> None:
+    if size > most:
+        raise InputError(f"{file.name} is past the limit of {most / 1e9:g} GB.")
+
+
+def _unpacked(data: bytes, file: Path) -> bytes:
+    packed, unpacked = io.BytesIO(data), io.BytesIO()
+    with gzip.open(packed) as stream:
+        while unpacked.write(stream.read(CHUNK_BYTES)):
+            _check_size(file, unpacked.tell(), MOST_BYTES)
+            if unpacked.tell() > CHUNK_BYTES + MOST_PACKING * packed.tell():
+                raise InputError(
+                    f"{file.name} is past the limit for a gzip: it unpacks to over {MOST_PACKING} "
+                    "times its size, so it is nearly all padding. If it is a table, unpack it."
+                )
+    return unpacked.getvalue()
+
+
+def _encoding(data: bytes) -> str:
+    """What Firefox's detector makes of the text, up to its first piece that isn't ASCII."""
+    if data.startswith(UTF16_MARKS) or data[1:2] == b"\0":  # The detector doesn't know UTF-16.
+        return "utf-16"
+    detector = EncodingDetector()
+    for at in range(0, len(data), PIECE_BYTES):
+        if detector.feed(data[at : at + PIECE_BYTES], last=False):
+            break
+    return detector.guess(tld=None, allow_utf8=True)
+
+
+def _with_plain_line_ends(data: bytes) -> bytes:
+    """A lone carriage return ends a line only where most lines end so. Elsewhere it is a stray."""
+    data = re.sub(rb"\r\r?\n", b"\n", data)
+    return data.replace(b"\r", b"\n" if data.count(b"\r") >= data.count(b"\n") else b"")
+
+
+def _r_table(file: Path) -> pd.DataFrame:
+    import rdata
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Tibbles fall back to data frames.
+            content = rdata.read_rds(file, default_encoding="utf8")
+    except Exception as error:  # rdata has no error class of its own.
+        raise InputError(f"{file.name} can't be read as R data. Export it as CSV.") from error
+    objects = content.values() if isinstance(content, dict) else [content]
+    tables = [found for found in objects if getattr(found, "ndim", 0) == 2]
+    if len(tables) != 1 or isinstance(tables[0], np.ndarray):
+        raise InputError(f"{file.name} must hold one data frame or named matrix. Export it as CSV.")
+    table = tables[0].to_pandas() if hasattr(tables[0], "to_pandas") else tables[0]
+    has_row_names = table.index.inferred_type == "string"
+    return table.rename_axis("") if has_row_names else table.reset_index(drop=True)

@@ -1,0 +1,1 @@
+"""A page on which to explore portraits, with its script and styles."""

@@ -1,0 +1,1 @@
+"""`lymphlib classify`: its options, its stages, its result and its report."""

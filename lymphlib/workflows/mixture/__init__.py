@@ -1,0 +1,1 @@
+"""`lymphlib mixture`: its options, its stages, its result and its report."""

@@ -1,0 +1,1 @@
+"""`lymphlib portraits`: its options, its stages, its result and its report."""

@@ -1,0 +1,132 @@
+"""The figures of the report of `lymphlib portraits`."""
+
+import math
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lymphlib import portraits as method
+from lymphlib.portraits.components import principal_components
+from lymphlib.workflows.reports.blocks import ONE_COLUMN, TWO_COLUMNS, Plot
+
+MOST_CORRELATED = 500  # Samples. The page has no more pixels, and memory grows with the square.
+
+
+def spot_map(spots: "method.Spots") -> Plot:
+    return Plot(
+        "spots",
+        lambda figure: method.plot_spots(spots, figure.subplots()),
+        (ONE_COLUMN, 2.9),
+        caption="The spots, on a map of each node's highest value in any sample.",
+        alt="A square map with outlined and lettered patches.",
+    )
+
+
+def spot_profiles(spots: "method.Spots", labels: pd.Series) -> Plot:
+    return Plot(
+        "spot_profiles",
+        lambda figure: method.plot_spot_profiles(spots.profiles, labels, figure.subplots()),
+        (TWO_COLUMNS, max(1 + 0.125 * len(spots.genes), 2)),
+        caption="Each spot's expression in each sample.",
+        alt="A heat map of spots by samples.",
+    )
+
+
+def gene_set_profiles(profiles: pd.DataFrame, labels: pd.Series) -> Plot:
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots(profiles.shape[1], sharex=True, squeeze=False)
+        for ax, (name, profile) in zip(axes.flat, profiles.items(), strict=True):
+            method.plot_profile(profile, labels, ax)
+            ax.set_title(str(name))
+            ax.label_outer()
+
+    return Plot(
+        "gene_set_profiles",
+        draw,
+        (TWO_COLUMNS, 0.7 + profiles.shape[1]),
+        caption="The gene set Z-score (GSZ) of the spots' leading sets, in each sample.",
+        alt="For each gene set, a bar per sample.",
+    )
+
+
+def group_portraits(comparison: "method.GroupComparison") -> Plot:
+    n_groups = len(comparison.sizes)
+    return Plot(
+        "group_portraits",
+        lambda figure: method.plot_group_portraits(comparison, figure),
+        (ONE_COLUMN if n_groups == 2 else TWO_COLUMNS, 3 * math.ceil(n_groups / 5)),
+        caption="Each group's mean portrait, and its difference from the other samples.",
+        alt="Two square portraits for each group, with red and blue patches.",
+    )
+
+
+def group_spots(comparison: "method.GroupComparison") -> Plot:
+    width = ONE_COLUMN if len(comparison.sizes) <= 3 else TWO_COLUMNS
+    return Plot(
+        "group_spots",
+        lambda figure: method.plot_group_spots(comparison, figure.subplots()),
+        (width, max(1 + 0.135 * comparison.spots["spot"].nunique(), 2.4)),
+        caption="Each spot in each group, against the other samples. A dot marks q < 0.05.",
+        alt="A heat map of spots by groups.",
+    )
+
+
+def group_gene_sets(comparison: "method.GroupComparison") -> Plot:
+    return Plot(
+        "group_gene_sets",
+        lambda figure: method.plot_group_gene_sets(comparison, figure.subplots()),
+        (min(4.5 + 0.45 * len(comparison.sizes), TWO_COLUMNS), 4.2),
+        caption="The gene sets that separate the groups best. A dot marks q < 0.05.",
+        alt="A heat map of gene sets by groups.",
+    )
+
+
+def volcanoes(comparison: "method.GroupComparison", groups: pd.Index) -> Plot:
+    columns, rows = min(len(groups), 2), math.ceil(len(groups) / 2)
+
+    def draw(figure: Figure) -> None:
+        for place, group in enumerate(groups, start=1):
+            method.plot_volcano(comparison, group, figure.add_subplot(rows, columns, place))
+
+    return Plot(
+        "volcano",
+        draw,
+        (ONE_COLUMN * columns, 2.7 * rows),
+        caption="Every gene's effect and P value, with those at q < 0.05 in colour. "
+        "At most six groups are drawn, and the table of differences has all.",
+        alt="A scatter plot of genes in the shape of a V.",
+    )
+
+
+def subtype_portraits(portraits: pd.DataFrame, subtypes: pd.Series) -> Plot:
+    means = method.group_means(portraits, subtypes).add_prefix("Subtype ", axis=0)
+    limit = float(means.abs().max(axis=None))
+    columns = min(len(means), 4)
+    return Plot(
+        "subtypes",
+        lambda figure: method.plot_gallery(means, figure, columns=columns, limit=limit),
+        (ONE_COLUMN if columns <= 2 else TWO_COLUMNS, 1.7 * math.ceil(len(means) / columns)),
+        caption="The mean portrait of each subtype, on one scale.",
+        alt="A square portrait for each subtype, with red and blue patches.",
+    )
+
+
+def sample_likeness(portraits: pd.DataFrame, labels: pd.Series) -> Plot:
+    some = portraits.iloc[:: math.ceil(len(portraits) / MOST_CORRELATED)]
+
+    def draw(figure: Figure) -> None:
+        left, right = figure.subplots(1, 2)
+        names = ["First principal component", "Second principal component"]
+        points = pd.DataFrame(principal_components(portraits.to_numpy(), 2), portraits.index, names)
+        method.plot_samples(points, labels, left)
+        method.plot_correlation_map(method.sample_correlations(some), labels[some.index], right)
+
+    who = "all" if len(some) == len(portraits) else f"{len(some)} of the"
+    return Plot(
+        "samples",
+        draw,
+        (TWO_COLUMNS, 3.3),
+        caption="Left: the two directions in which the portraits differ most. "
+        f"Right: the correlations of {who} portraits.",
+        alt="A scatter plot of the samples, beside a heat map of samples by samples.",
+    )

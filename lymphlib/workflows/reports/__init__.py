@@ -1,0 +1,1 @@
+"""From a result to its report: the blocks, the page and the files."""

@@ -1,0 +1,129 @@
+"""Draw a result's report from the template: a page that runs no script, and its files."""
+
+import base64
+import io
+import platform
+import re
+import warnings
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lymphlib import style
+from lymphlib.errors import InputError
+from lymphlib.workflows.reports.blocks import Plot, Section
+from lymphlib.workflows.reports.spreadsheet import as_csv
+from lymphlib.workflows.result import WorkflowResult
+
+PACKAGES = ["lymphlib", "numpy", "scipy", "pandas", "scikit-learn", "lifelines", "matplotlib"]
+COLUMNS_ON_PAPER = 8
+FOR_JOURNALS: dict = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "svg.fonttype": "none",  # Text stays text, and so can be edited.
+    "svg.hashsalt": "lymphlib",  # The same figure gives the same file.
+    "text.parse_math": False,  # A dollar sign in a name is no formula.
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A plot as SVG, or else the reason that the data don't allow it."""
+
+    svg: bytes = b""
+    reason: str = ""
+
+
+def report_files(result: WorkflowResult) -> dict[str, bytes]:
+    """Every file of the report's folder, by name. The page comes first."""
+    sections = result.sections()
+    drawings = _draw_all(sections)
+    # The byte-order mark tells Excel that the text is UTF-8.
+    files = {f"{name}.csv": as_csv(t).encode("utf-8-sig") for name, t in result.tables().items()}
+    files |= {f"{name}.svg": drawing.svg for name, drawing in drawings.items() if drawing.svg}
+    files |= {name: text.encode() for name, text in result.attachments().items()}
+    files = {f"{result.command}_{name}": content for name, content in files.items()}
+    page = _render("page.html", result, sections, drawings, files=list(files))
+    return {f"{result.command}.html": page.encode(), **files}
+
+
+def notebook_view(result: WorkflowResult) -> str:
+    """The report as a notebook shows it."""
+    sections = result.sections()
+    return _render("report.html", result, sections, _draw_all(sections), files=[])
+
+
+def files_listed_in(page: Path) -> list[Path]:
+    """The files that an earlier report wrote beside its page. Others there are the user's."""
+    if not page.is_file():
+        return []
+    text = page.read_text(encoding="utf-8", errors="replace")
+    names = re.findall(rf'<li class="file">({page.stem}_[\w.-]+)</li>', text)
+    return [page.with_name(name) for name in names]
+
+
+def draw(plot: Plot) -> Drawing:
+    """Draw a plot in the style of a journal, whatever style the user has set."""
+    svg = io.BytesIO()
+    with mpl.rc_context(style.figure_settings() | FOR_JOURNALS), warnings.catch_warnings():
+        # The reader's own fonts draw the text, so a letter that ours lack does no harm.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = Figure(figsize=plot.size)
+        try:
+            plot.draw(figure)
+        except InputError as error:
+            return Drawing(reason=str(error))
+        figure.savefig(svg, format="svg", dpi=300, facecolor="white", metadata={"Date": None})
+    return Drawing(svg.getvalue())
+
+
+def _draw_all(sections: list[Section]) -> dict[str, Drawing]:
+    blocks = [block for section in sections for block in section.blocks]
+    return {block.name: draw(block) for block in blocks if isinstance(block, Plot)}
+
+
+def _render(
+    template: str,
+    result: WorkflowResult,
+    sections: list[Section],
+    drawings: dict[str, Drawing],
+    files: list[str],
+) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("lymphlib.workflows.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "base64": lambda content: base64.b64encode(content).decode(),
+        "kind": lambda block: type(block).__name__,
+        "printable_parts": _printable_parts,
+        "cell": _cell,
+    }
+    versions = {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+    return templates.get_template(template).render(
+        result=result, sections=sections, drawings=drawings, files=files, versions=versions
+    )
+
+
+def _printable_parts(table: pd.DataFrame) -> list[pd.DataFrame]:
+    """The table in parts that fit the paper's width. Each begins with the rows' names."""
+    names = [name or "" for name in table.index.names]
+    starts = range(0, max(table.shape[1], 1), COLUMNS_ON_PAPER)
+    parts = [table.iloc[:, start : start + COLUMNS_ON_PAPER] for start in starts]
+    return [part.reset_index(names=names, allow_duplicates=True) for part in parts]
+
+
+def _cell(value: object) -> str:
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if pd.isna(value):
+        return ""
+    return style.number(value) if isinstance(value, float) else str(value)

@@ -1,0 +1,1 @@
+"""`lymphlib trees`: its options, its stages, its result and its report."""

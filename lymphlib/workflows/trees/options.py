@@ -1,0 +1,58 @@
+"""The options of `lymphlib trees`."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
+
+from lymphlib.workflows.options import (
+    ROWS_OR_COLUMNS,
+    ClinicalOptions,
+    FileOptions,
+    RandomOptions,
+    option,
+    resamples_option,
+)
+
+if TYPE_CHECKING:
+    from lymphlib.workflows.inputs import FilePath, TableSource
+
+
+@dataclass(frozen=True, eq=False)
+class TreesOptions(FileOptions, RandomOptions, ClinicalOptions):
+    """Fit a tree to genetic events (Jiang 2007), and test its edges against chance.
+
+    EVENTS holds 0/1 calls, signed calls of arms, a MAF, a GISTIC or cBioPortal table, copy-number
+    segments or CGH strings. Prints parent,child,probability,support,q and a few more columns.
+    Believe the edges whose q is at most 0.05.
+    """
+
+    events: TableSource
+    _: KW_ONLY
+    model: str = option(
+        "branching",
+        "Which of the paper's three trees to fit.",
+        choices=("branching", "distance", "likelihood"),
+    )
+    select: str = option(
+        "all",
+        "Keep all events, whole arms, or the arms that pass Brodeur's test.",
+        choices=("all", "arms", "nonrandom"),
+    )
+    top: int | None = option(None, "Then keep the N commonest.", "N", kind=int, within=(1, None))
+    min_grade: int = option(
+        1, "The lowest grade of a call that counts as present.", "N", kind=int, within=(1, None)
+    )
+    all_variants: bool = option(
+        False, "Count a MAF's silent and non-coding variants too.", kind=bool
+    )
+    genome: str | None = option(None, "The genome of a SEG file.", choices=("hg19", "hg38"))
+    events_in: str | None = option(
+        None, "Where the events are, if names don't tell.", choices=ROWS_OR_COLUMNS
+    )
+    resamples: int | None = resamples_option(
+        "Resamples for support. Default: 1,000, or 100 for a likelihood tree."
+    )
+    newick: FilePath | None = option(
+        None, "Also write the tree in Newick format.", "FILE", listed=False
+    )
