@@ -8,6 +8,7 @@ import warnings
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import ClassVar, Protocol
 
 import jinja2
 import matplotlib as mpl
@@ -18,7 +19,6 @@ from lymphlib import style
 from lymphlib.errors import InputError
 from lymphlib.workflows.reports.blocks import Plot, Section
 from lymphlib.workflows.reports.spreadsheet import as_csv
-from lymphlib.workflows.result import WorkflowResult
 
 PACKAGES = ["lymphlib", "numpy", "scipy", "pandas", "scikit-learn", "lifelines", "matplotlib"]
 COLUMNS_ON_PAPER = 8
@@ -31,6 +31,16 @@ FOR_JOURNALS: dict = {
 }
 
 
+class Reportable(Protocol):
+    """What a report asks of a workflow's result. `WorkflowResult` describes each part."""
+
+    command: ClassVar[str]
+
+    def tables(self) -> dict[str, pd.DataFrame]: ...
+    def sections(self) -> list[Section]: ...
+    def attachments(self) -> dict[str, str]: ...
+
+
 @dataclass(frozen=True)
 class Drawing:
     """A plot as SVG, or else the reason that the data don't allow it."""
@@ -39,7 +49,7 @@ class Drawing:
     reason: str = ""
 
 
-def report_files(result: WorkflowResult) -> dict[str, bytes]:
+def report_files(result: Reportable) -> dict[str, bytes]:
     """Every file of the report's folder, by name. The page comes first."""
     sections = result.sections()
     drawings = _draw_all(sections)
@@ -52,7 +62,7 @@ def report_files(result: WorkflowResult) -> dict[str, bytes]:
     return {f"{result.command}.html": page.encode(), **files}
 
 
-def notebook_view(result: WorkflowResult) -> str:
+def notebook_view(result: Reportable) -> str:
     """The report as a notebook shows it."""
     sections = result.sections()
     return _render("report.html", result, sections, _draw_all(sections), files=[])
@@ -89,7 +99,7 @@ def _draw_all(sections: list[Section]) -> dict[str, Drawing]:
 
 def _render(
     template: str,
-    result: WorkflowResult,
+    result: Reportable,
     sections: list[Section],
     drawings: dict[str, Drawing],
     files: list[str],

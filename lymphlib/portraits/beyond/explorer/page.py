@@ -28,12 +28,6 @@ from lymphlib.style import EXPRESSION_COLOURS, number
 MOST_VALUES = 12_500_000  # 5,000 portraits of 50 × 50, which make a page of 17 MB.
 MOST_SETS = 8
 STEPS = 127  # A node is stored in one signed byte.
-PAGE_HEAD = (
-    '<!doctype html><html lang="en"><meta charset="utf-8"><title>Portrait explorer</title>'
-    '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    '<meta name="color-scheme" content="light dark"><link rel="icon" href="data:,">'
-    '<body style="font-family: system-ui; max-width: 56rem; margin: auto; padding: 1rem">'
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +39,7 @@ class Explorer:
     @property
     def page(self) -> str:
         """A whole page, which opens in any browser. It holds the samples' names and portraits."""
-        return PAGE_HEAD + self.html
+        return Template(_asset("page.html")).substitute(explorer=self.html)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `page` to a file."""
