@@ -4,6 +4,8 @@ import logging
 
 import pandas as pd
 
+from lymphlib.io.tables.table import Reading
+
 LOG = logging.getLogger("lymphlib")
 
 
@@ -16,10 +18,12 @@ class Notes(list[str]):
             LOG.info(sentence)
         self.extend(sentences)
 
-    def take(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Tell the notes that a reader left on a table, and return the table."""
-        self.tell(*table.attrs.pop("notes", []))
-        return table
+    def take(self, reading: Reading | pd.DataFrame) -> pd.DataFrame:
+        """Tell a reader's notes, and return its table."""
+        if isinstance(reading, pd.DataFrame):
+            reading = Reading(reading, reading.attrs.pop("notes", []))
+        self.tell(*reading.notes)
+        return reading.values
 
 
 def tally(labels: pd.Series) -> str:

@@ -17,7 +17,7 @@ from lymphlib.io.effects.columns import (
 from lymphlib.io.tables.cells import header_key
 from lymphlib.io.tables.names import GENE_HEADER, SUMMARY, count_genes
 from lymphlib.io.tables.symbols import repair_symbols
-from lymphlib.io.tables.table import Table, read_table
+from lymphlib.io.tables.table import Reading, Table, read_table
 from lymphlib.io.tables.text import FilePath
 
 
@@ -49,6 +49,17 @@ def read_effects(
     >>> ll.io.read_effects(table).to_dict("index")
     {'MYC': {'animal': 2.0, 'human': 1.0}}
     """
+    return effects_of_both(source, columns=columns, scale=scale, decimal=decimal).with_attrs()
+
+
+def effects_of_both(
+    source: FilePath | pd.DataFrame,
+    *,
+    columns: tuple[str, str] | None = None,
+    scale: str | None = None,
+    decimal: str | None = None,
+) -> Reading:
+    """What `read_effects` reads, with its notes beside it."""
     table = _upright(read_table(source, decimal))
     numeric = table.numeric_columns()
     # A column whose name is plain counts even if it isn't numeric, so that its fault is named.
@@ -75,6 +86,17 @@ def read_species_effects(
     >>> ll.io.read_species_effects(limma, "human").to_dict("index")
     {'MYC': {'human': -1.0, 'human_se': 0.25}}
     """
+    return effects_of_one(source, species, scale=scale, decimal=decimal).with_attrs()
+
+
+def effects_of_one(
+    source: FilePath | pd.DataFrame,
+    species: str,
+    *,
+    scale: str | None = None,
+    decimal: str | None = None,
+) -> Reading:
+    """What `read_species_effects` reads, with its notes beside it."""
     table = read_table(source, decimal)
     found = [c for c in table.cells if role_of(c) == "effect"]
     found = found or _likeliest(table.numeric_columns(), species)
@@ -86,7 +108,7 @@ def read_species_effects(
     return _read_columns(table, {species: found[0]}, scale)
 
 
-def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> pd.DataFrame:
+def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Reading:
     """The chosen column of each species, with its errors, by gene."""
     if scale not in (None, "log", "linear"):
         raise InputError(f"Effects are on a log or a linear scale, so --scale can't be {scale}.")
@@ -141,7 +163,7 @@ def _are_ratios(effects: pd.Series, scale: str | None, name: str) -> bool:
     return scale == "linear"
 
 
-def _one_row_each(effects: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
+def _one_row_each(effects: pd.DataFrame, name: str, notes: list[str]) -> Reading:
     """Leave out the rows with a gap, and average the repeats of a gene."""
     named_rows = [bool(gene) and not SUMMARY.fullmatch(gene) for gene in effects.index]
     whole = np.isfinite(effects).all(axis=1).to_numpy() & np.array(named_rows, dtype=bool)
@@ -160,22 +182,27 @@ def _one_row_each(effects: pd.DataFrame, name: str, notes: list[str]) -> pd.Data
         )
         # Probes of one gene share their noise, so the mean of their errors is the safe one.
         effects = effects.groupby("gene", sort=False).mean()
-    effects.attrs = {"notes": notes}
-    return effects
+    return Reading(effects, notes)
 
 
 def read_orthologs(
     source: FilePath | pd.DataFrame, *, columns: tuple[str, str] | None = None
 ) -> pd.DataFrame:
     """Read pairs of gene names as `animal` and `human`; see `read_effects` for `columns`."""
+    return ortholog_pairs(source, columns=columns).with_attrs()
+
+
+def ortholog_pairs(
+    source: FilePath | pd.DataFrame, *, columns: tuple[str, str] | None = None
+) -> Reading:
+    """What `read_orthologs` reads, with its notes beside it."""
     table = read_table(source)
     chosen = _species_columns(table, list(table.cells), columns)
     pairs = table.cells[chosen].dropna().set_axis(list(SPECIES), axis=1)
     if pairs.empty:
         raise InputError(f"No row of {table.name} names a gene of both species.")
     pairs = pairs.apply(lambda names: repair_symbols(names)[0])
-    pairs.attrs = {"notes": [f"Read {table.name}: {len(pairs):,} pairs of {' and '.join(chosen)}."]}
-    return pairs
+    return Reading(pairs, [f"Read {table.name}: {len(pairs):,} pairs of {' and '.join(chosen)}."])
 
 
 def _upright(table: Table) -> Table:

@@ -17,11 +17,33 @@ from lymphlib.io.tables import tcga
 from lymphlib.io.tables.matrix import Matrix
 from lymphlib.io.tables.names import are_numbered_probes
 from lymphlib.io.tables.symbols import repair_symbols
+from lymphlib.io.tables.table import Reading
 from lymphlib.io.tables.text import FilePath
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Hints:
+    """What a user has said of a table. Each is a parameter of `read_expression`."""
+
+    genes_in: str | None = None
+    scale: str | None = None
+    annotation: FilePath | pd.Series | None = None
+    decimal: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Expression(Reading):
+    """`values` holds logs, as samples × genes, and `scale` is the scale that the file had.
+
+    With `numbered_probes`, the genes' names are an array's own numbers and no Entrez ids.
+    """
+
+    scale: str
+    numbered_probes: bool
+
+
 @dataclass
-class Reading:
+class Draft:
     """One table on its way from the file's values to logs by gene."""
 
     name: str
@@ -95,36 +117,49 @@ def read_alike(
     Each table's ``attrs["scale"]`` is the scale that it had, and ``attrs["numbered_probes"]`` is
     true if its genes' names are an array's own numbers.
     """
+    found = read_cohorts(
+        sources,
+        Hints(genes_in=genes_in, scale=scale, annotation=annotation, decimal=decimal),
+        even_depths=even_depths,
+        keep_even_counts=keep_even_counts,
+        tumours_only=tumours_only,
+    )
+    return [one.with_attrs(scale=one.scale, numbered_probes=one.numbered_probes) for one in found]
+
+
+def read_cohorts(
+    sources: list[Any],
+    hints: Hints,
+    *,
+    even_depths: bool = True,
+    keep_even_counts: bool = False,
+    tumours_only: bool = False,
+) -> list[Expression]:
+    """What `read_alike` reads, with the facts about each table beside it."""
+    scale = hints.scale
     if scale not in {None, *SCALES}:
         raise InputError(f"The scale is one of {', '.join(SCALES)}, not {scale!r}.")
-    readings: list[Reading] = []
+    drafts: list[Draft] = []
     for source in sources:
-        as_counts = (readings[0].scale if readings else scale or "counts") == "counts"
-        matrix, name = read_values(source, decimal, as_counts)
-        readings.append(_labelled(matrix, name, genes_in, scale, annotation, tumours_only))
-    if scale == "ct" and len({could_be_ct(reading.table) for reading in readings}) > 1:
+        as_counts = (drafts[0].scale if drafts else scale or "counts") == "counts"
+        matrix, name = read_values(source, hints.decimal, as_counts)
+        drafts.append(_labelled(matrix, name, hints, tumours_only))
+    if scale == "ct" and len({could_be_ct(draft.table) for draft in drafts}) > 1:
         raise InputError("--scale ct applies to all the tables, but only some look like Ct values.")
-    if even_depths and scale is None and all(map(_holds_logged_counts, readings)):
+    if even_depths and scale is None and all(map(_holds_logged_counts, drafts)):
         keep_even_counts = True
-        for reading in readings:
-            reading.table, reading.scale = np.exp2(reading.table) - 1, "counts"
-            reading.notes.append("The values are logs of whole numbers, so they count as counts.")
+        for draft in drafts:
+            draft.table, draft.scale = np.exp2(draft.table) - 1, "counts"
+            draft.notes.append("The values are logs of whole numbers, so they count as counts.")
     if even_depths:
-        _agree_on_counts(readings)
-    _take_logs(readings, even_depths, keep_even_counts)
-    return [_by_gene(reading) for reading in readings]
+        _agree_on_counts(drafts)
+    _take_logs(drafts, even_depths, keep_even_counts)
+    return [_by_gene(draft) for draft in drafts]
 
 
-def _labelled(
-    matrix: Matrix,
-    name: str,
-    genes_in: str | None,
-    scale: str | None,
-    annotation: FilePath | pd.Series | None,
-    tumours_only: bool,
-) -> Reading:
+def _labelled(matrix: Matrix, name: str, hints: Hints, tumours_only: bool) -> Draft:
     """The file's values under their samples and genes, and their scale."""
-    table, (shape, *notes) = label_axes(matrix, genes_in, name)
+    table, (shape, *notes) = label_axes(matrix, hints.genes_in, name)
     genes, repairs = repair_symbols(table.columns)
     numbered = are_numbered_probes(genes, str(table.columns.name))
     table.columns = pd.Index(genes, name="gene")
@@ -133,17 +168,17 @@ def _labelled(
     if not kept.any():
         raise InputError(f"By their TCGA barcodes, all samples of {name} are normal, not tumours.")
     table = table if kept.all() else table.loc[kept].copy()
-    scale = matrix.scale or scale or find_scale(table, name, matrix.measure, matrix.title)
+    scale = matrix.scale or hints.scale or find_scale(table, name, matrix.measure, matrix.title)
     housekeeping = repair_symbols(matrix.housekeeping)[0]
     if housekeeping and scale == "counts":  # The housekeeping genes tell the depth.
         scale = "linear"
     # Only the table of one sample states its scale. Its rows of one gene are parts of that gene.
     are_parts = bool(matrix.scale) or are_transcripts(table.columns)
-    table.columns = name_genes(table.columns, annotation, notes)
+    table.columns = name_genes(table.columns, hints.annotation, notes)
     if are_parts and scale in {"counts", "linear"} and table.columns.has_duplicates:
         table = add_up_transcripts(table)
         notes.append("Added up the transcripts of each gene.")
-    return Reading(name, table, scale, notes, housekeeping, numbered and annotation is None)
+    return Draft(name, table, scale, notes, housekeeping, numbered and hints.annotation is None)
 
 
 def _finite(table: pd.DataFrame, name: str) -> list[str]:
@@ -158,24 +193,24 @@ def _finite(table: pd.DataFrame, name: str) -> list[str]:
     return [f"Raised {infinite.sum():,} value(s) of -Inf to the table's lowest value."]
 
 
-def _holds_logged_counts(reading: Reading) -> bool:
-    return reading.scale == "log" and not reading.housekeeping and are_logged_counts(reading.table)
+def _holds_logged_counts(draft: Draft) -> bool:
+    return draft.scale == "log" and not draft.housekeeping and are_logged_counts(draft.table)
 
 
-def _agree_on_counts(readings: list[Reading]) -> None:
+def _agree_on_counts(drafts: list[Draft]) -> None:
     """Depths can be evened out only among counts."""
-    scales = {reading.scale for reading in readings}
+    scales = {draft.scale for draft in drafts}
     if "counts" in scales and scales & {"log", "ct"}:
         raise InputError(
-            f"One of {name_some(reading.name for reading in readings)} holds counts and another "
+            f"One of {name_some(draft.name for draft in drafts)} holds counts and another "
             "logs, so they can't be compared. Give all as counts, or normalise them together."
         )
-    for reading in readings:
-        if reading.scale == "counts" and "linear" in scales:  # Rounded signal looks like counts.
-            reading.scale = "linear"
+    for draft in drafts:
+        if draft.scale == "counts" and "linear" in scales:  # Rounded signal looks like counts.
+            draft.scale = "linear"
 
 
-def _take_logs(readings: list[Reading], even_depths: bool, keep_even_counts: bool) -> None:
+def _take_logs(drafts: list[Draft], even_depths: bool, keep_even_counts: bool) -> None:
     steps = {
         "log": lambda tables: "log, used as it is",
         "linear": logs.log_linear,
@@ -183,29 +218,24 @@ def _take_logs(readings: list[Reading], even_depths: bool, keep_even_counts: boo
         "ct": logs.turn_cycles,
     }
     for scale, step in steps.items():
-        if alike := [reading for reading in readings if reading.scale == scale]:
-            how = step([reading.table for reading in alike])
-            for reading in alike:
-                reading.notes.append(f"Scale: {how}.")
+        if alike := [draft for draft in drafts if draft.scale == scale]:
+            how = step([draft.table for draft in alike])
+            for draft in alike:
+                draft.notes.append(f"Scale: {how}.")
     level = None
-    for reading in readings:
-        if len(genes := reading.table.columns.intersection(reading.housekeeping)):
-            level = logs.level_by_housekeeping(reading.table, genes, level)
-            reading.notes.append(f"Scaled each sample by its {len(genes)} housekeeping gene(s).")
+    for draft in drafts:
+        if len(genes := draft.table.columns.intersection(draft.housekeeping)):
+            level = logs.level_by_housekeeping(draft.table, genes, level)
+            draft.notes.append(f"Scaled each sample by its {len(genes)} housekeeping gene(s).")
 
 
-def _by_gene(reading: Reading) -> pd.DataFrame:
-    names, notes = reading.table.columns, reading.notes
+def _by_gene(draft: Draft) -> Expression:
+    names, notes = draft.table.columns, draft.notes
     if len(repeated := names[names.duplicated()].unique()):
         notes.append(
             f"Averaged the repeats of {len(repeated):,} gene(s): {name_some(repeated, 3)}."
         )
-    table = average_probes(reading.table)
+    table = average_probes(draft.table)
     if gaps := np.count_nonzero(np.isnan(table.to_numpy())):
         notes.append(f"Kept {gaps:,} gap(s) as gaps.")
-    table.attrs = {
-        "notes": notes,
-        "scale": reading.scale,
-        "numbered_probes": reading.has_numbered_probes,
-    }
-    return table
+    return Expression(table, notes, draft.scale, draft.has_numbered_probes)

@@ -16,6 +16,19 @@ from lymphlib.io.tables.layout import Layout, find_layout
 from lymphlib.io.tables.text import FilePath, Source, load
 
 
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a reader hands to a workflow: a labelled table, and what was done to get it."""
+
+    values: pd.DataFrame
+    notes: list[str]
+
+    def with_attrs(self, **facts: object) -> pd.DataFrame:
+        """The table as the public readers return it, with the notes and `facts` in its attrs."""
+        self.values.attrs = {"notes": self.notes, **facts}
+        return self.values
+
+
 @dataclass(frozen=True)
 class Table:
     """`cells` holds text, with None for gaps. `notes` says what was done so far."""
