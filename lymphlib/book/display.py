@@ -4,15 +4,17 @@ import base64
 import io
 import os
 from collections.abc import Callable
-from html import escape
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.display import Markdown, display
+from jinja2 import Template
 from matplotlib.figure import Figure
 
 DOTS_PER_INCH = 150
 CSS_PIXELS_PER_INCH = 100
+FIGURE = Template(Path(__file__).with_name("figure.html").read_text("utf-8"), autoescape=True)
 
 
 def say(text: str) -> None:
@@ -35,10 +37,10 @@ def show(figure: Figure, *, caption: str, alt: str) -> None:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=DOTS_PER_INCH, facecolor="white")
     plt.close(figure)
-    source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
-    width = round(figure.get_figwidth() * CSS_PIXELS_PER_INCH)
-    markup = (
-        f'<figure class="shown"><img src="{source}" alt="{escape(alt)}" width="{width}" '
-        f'style="max-width:100%"><figcaption>{escape(caption)}</figcaption></figure>'
+    markup = FIGURE.render(
+        png=base64.b64encode(image.getvalue()).decode(),
+        width=round(figure.get_figwidth() * CSS_PIXELS_PER_INCH),
+        caption=caption,
+        alt=alt,
     )
     display({"text/html": markup, "text/plain": f"Figure: {caption}"}, raw=True)

@@ -13,9 +13,9 @@ import jupytext
 import nbformat
 import pytest
 
-from lymphlib.book.ledger.audit import collect
 from lymphlib.book.project import packaged_sources
 from lymphlib.book.site.build import run_book
+from lymphlib.book.site.findings import claims_of, collect
 from lymphlib.datasets import geo as geo_module
 from lymphlib.datasets import registry
 
@@ -267,8 +267,7 @@ class RealBook:
         papers, runs = run_book(
             packaged_sources(), self.out, chapters, strict=False, geo=geo, jobs=1
         )
-        claims = [claim for paper in papers for claim in paper.claims.values()]
-        self.entries = {entry.claim.id: entry for entry in collect(claims, runs)}
+        self.entries = {entry.claim.id: entry for entry in collect(claims_of(papers), runs)}
         return {run.notebook.name: run for run in runs}
 
 

@@ -8,11 +8,8 @@ from pathlib import Path
 
 import tomlkit
 
-from lymphlib.book.ledger.checks import RECORD_KEY
-from lymphlib.book.ledger.claims import Claim, Finding, finding_from
+from lymphlib.book.ledger.claims import Claim, Finding
 from lymphlib.book.ledger.quantities import KINDS
-from lymphlib.book.site.execute import Run
-from lymphlib.book.site.notebooks import records
 from lymphlib.errors import BuildError
 
 # Room for another processor's rounding, and no more.
@@ -33,36 +30,6 @@ class Entry:
         return "checked" if self.checked else "not run"
 
 
-def collect(claims: list[Claim], runs: list[Run]) -> list[Entry]:
-    """Read the findings out of the executed notebooks; each must check just its own claims."""
-    pages = {claim.id: claim.page for claim in claims}
-    was_run = {run.notebook.name: run.executed is not None for run in runs}
-    found: dict[str, Finding] = {}
-    problems = []
-    for run in runs:
-        for cell in run.executed.cells if run.executed else []:
-            for record in records(cell, RECORD_KEY):
-                if pages.get(record["id"]) != run.notebook.name:
-                    problems.append(f"{record['id']} does not belong to {run.notebook.name}.")
-                elif record["id"] in found:
-                    problems.append(f"{record['id']} is checked twice.")
-                found[record["id"]] = finding_from(record)
-    entries = []
-    for claim in claims:
-        if claim.page not in was_run:
-            problems.append(f"{claim.id} names a notebook that doesn't exist: {claim.page}.")
-        elif claim.id in found:
-            entries.append(Entry(claim, found[claim.id], checked=True))
-        elif claim.awaits:
-            entries.append(Entry(claim, Finding("awaits data"), checked=False))
-        elif was_run[claim.page]:
-            problems.append(f"{claim.id} was left unchecked by {claim.page}.")
-        elif claim.pin:
-            entries.append(Entry(claim, claim.pin, checked=False))
-    _fail_on(problems, "The notebooks and the ledger disagree on who checks what:")
-    return entries
-
-
 def check_pins(entries: list[Entry]) -> None:
     """Fail if a value has drifted, a verdict has changed, or a claim has no pin."""
     problems = [
@@ -70,7 +37,7 @@ def check_pins(entries: list[Entry]) -> None:
         for entry in entries
         if _has_moved(entry)
     ]
-    _fail_on(
+    fail_on(
         problems,
         "Claims have moved. If you changed the code or a notebook only to experiment, undo that. "
         "If the change is meant for the book, run `lymphlib pin` and read the diff:",
@@ -149,6 +116,6 @@ def _rounded(figure: float) -> float:
     return float(f"{figure:.{PINNED_DIGITS}g}")
 
 
-def _fail_on(problems: list[str], heading: str) -> None:
+def fail_on(problems: list[str], heading: str) -> None:
     if problems:
         raise BuildError("\n  ".join([heading, *problems]))

@@ -13,7 +13,7 @@ FIRST, LAST = ["workflows", "io"], ["stats", "genome", "datasets", "book"]
 
 
 def public_packages() -> list[ModuleType]:
-    """The packages that list public names, in the order of the page."""
+    """The packages and modules that list public names, in the order of the page."""
     names = sorted(stub.parent.name for stub in LIBRARY.glob("*/__init__.pyi"))
     methods = [name for name in names if name not in FIRST + LAST]
     return [import_module(f"lymphlib.{name}") for name in FIRST + methods + LAST]
@@ -30,7 +30,8 @@ def adapt_docstring(lines: list[str]) -> list[str]:
     adapted: list[str] = []
     for line in lines:
         # A fitted attribute would lose its last underscore.
-        if field := re.match(r":(ivar|vartype) [^:]+:", line):
+        field = re.match(r":(ivar|vartype) [^:]+:", line)
+        if field:
             line = re.sub(r"(?<!\\)_\b", r"\\_", field[0]) + line[field.end() :]
         # Each docstring numbers its references from 1, and footnotes must be unique on a page.
         line = re.sub(r"^\.\. \[(\d+)\] ", r"\1. ", line)

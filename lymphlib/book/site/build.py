@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lymphlib.book.ledger.audit import check_pins, collect, ledger_csv, write_pins
-from lymphlib.book.ledger.claims import Claim, Paper, read_papers
+from lymphlib.book.ledger.audit import check_pins, ledger_csv, write_pins
+from lymphlib.book.ledger.claims import Paper, read_papers
 from lymphlib.book.site.execute import Run, execute_book, report
+from lymphlib.book.site.findings import claims_of, collect
 from lymphlib.book.site.notebooks import find_notebooks, select
 from lymphlib.book.site.pages import stray_outputs
 from lymphlib.book.site.render import render, waiting_jupyter_book
@@ -68,10 +69,6 @@ def pin(root: Path, out: Path, chapters: Sequence[str] = (), *, jobs: int | None
     changes = write_pins(root, collect(claims_of(papers), runs))
     report("\n  ".join([f"Pinned {len(changes)} claims.", *changes]))
     fill_opening_pages(root, chapters)
-
-
-def claims_of(papers: list[Paper]) -> list[Claim]:
-    return [claim for paper in papers for claim in paper.claims.values()]
 
 
 def _check_outputs(runs: list[Run], *, strict: bool) -> None:

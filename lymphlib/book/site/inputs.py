@@ -13,8 +13,14 @@ from lymphlib.datasets.registry import fetch_all, sources
 from lymphlib.errors import LymphlibError
 
 NUMERICAL_PACKAGES = [
-    *("numpy", "scipy", "pandas", "scikit-learn", "scikit-bio"),
-    *("lifelines", "networkx", "matplotlib"),
+    "numpy",
+    "scipy",
+    "pandas",
+    "scikit-learn",
+    "scikit-bio",
+    "lifelines",
+    "networkx",
+    "matplotlib",
 ]
 
 

@@ -11,11 +11,8 @@ from sphinx.application import Sphinx
 
 GLOSSARY = "book/glossary"
 BIBLIOGRAPHY = "book/bibliography"
-# Only running text gets links.
-NOT_PROSE = (
-    *(nodes.reference, nodes.literal, nodes.math, nodes.raw),
-    *(nodes.title, nodes.thead, addnodes.desc),
-)
+# Only running text gets links: not these, and not the API page's entries.
+NOT_PROSE = nodes.reference | nodes.literal | nodes.math | nodes.raw | nodes.title | nodes.thead
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ def _is_prose(text: nodes.Text) -> bool:
     in_paragraph = False
     node = text.parent
     while node is not None:
-        if isinstance(node, NOT_PROSE):
+        if isinstance(node, NOT_PROSE | addnodes.desc):
             return False
         in_paragraph = in_paragraph or isinstance(node, nodes.paragraph)
         node = node.parent

@@ -97,25 +97,24 @@ def select(notebooks: list[Notebook], prefixes: Sequence[str]) -> list[Notebook]
         if not any(notebook.name.startswith(prefix) for notebook in notebooks):
             chapters = dict.fromkeys(notebook.folder.name for notebook in notebooks)
             raise BuildError(f"No chapter is called {prefix}. Choose from {', '.join(chapters)}.")
-    return [notebook for notebook in notebooks if notebook.name.startswith(tuple(prefixes) or "")]
+    if not prefixes:
+        return notebooks
+    return [notebook for notebook in notebooks if notebook.name.startswith(tuple(prefixes))]
 
 
 def check_source(notebook: Notebook) -> None:
     """Refuse a pair that is out of step, has no parameters, or declares unknown data."""
     twin = notebook.path.with_suffix(".ipynb")
     written = jupytext.read(notebook.path) if notebook.experimented else notebook.source
-    paired = nbformat.read(twin, as_version=4) if twin.is_file() else None
-    if paired is None or (_content(paired), _header(paired)) != (
-        _content(written),
-        _header(written),
-    ):
+    if not twin.is_file() or not _are_alike(nbformat.read(twin, as_version=4), written):
         raise BuildError(
             f"The .py and .ipynb halves of {notebook.name} differ. "
             f"Run `lymphlib tidy {notebook.name}`, which keeps the newer one."
         )
     if parameters_cell(notebook.source) is None:
         raise BuildError(f"{notebook.name} has no cell tagged 'parameters'.")
-    if unknown := set(notebook.needs) - set(sources()):
+    unknown = set(notebook.needs) - set(sources())
+    if unknown:
         raise BuildError(f"{notebook.name} declares unregistered data: {name_some(unknown)}.")
 
 
@@ -162,6 +161,10 @@ def records(cell: NotebookNode, key: str) -> Iterator[dict]:
     for output in cell.get("outputs", []):
         if key in output.get("metadata", {}):
             yield output.metadata[key]
+
+
+def _are_alike(one: NotebookNode, other: NotebookNode) -> bool:
+    return _content(one) == _content(other) and _header(one) == _header(other)
 
 
 def _header(node: NotebookNode) -> dict[str, Any]:

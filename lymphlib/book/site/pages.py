@@ -11,7 +11,7 @@ from lymphlib.book.ledger.claims import Claim
 from lymphlib.book.ledger.wording import claim_anchor
 from lymphlib.book.site.execute import Run
 from lymphlib.book.site.notebooks import Notebook, is_solution, is_solution_heading, pasted_pictures
-from lymphlib.book.teaching.shown_code import teaching_code
+from lymphlib.book.site.shown_code import teaching_code
 
 
 def page_for(run: Run, claims: list[Claim]) -> NotebookNode:
@@ -71,7 +71,8 @@ def _banner(run: Run) -> str:
 def _dress(cell: NotebookNode, run: Run) -> NotebookNode:
     tags = list(cell.metadata.get("tags", []))
     if run.executed and cell.cell_type == "code":
-        if code := teaching_code(cell.source):
+        code = teaching_code(cell.source)
+        if code:
             cell.source = code
         else:  # Hidden, not emptied: an empty cell is dropped with its outputs.
             tags = [tag for tag in tags if tag != "hide-input"] + ["remove-input", "prose"]

@@ -10,11 +10,11 @@ from nbformat import NotebookNode
 
 from lymphlib.book.ledger.audit import Entry
 from lymphlib.book.ledger.claims import Claim, Paper
-from lymphlib.book.ledger.openings import opening_pages, with_placeholders
 from lymphlib.book.ledger.scorecard import ledger_values, write_scorecard
 from lymphlib.book.site.data_page import data_page
 from lymphlib.book.site.execute import Run
 from lymphlib.book.site.inputs import shared_digest
+from lymphlib.book.site.openings import opening_pages, with_placeholders
 from lymphlib.book.site.pages import page_for
 
 PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".svg"}

@@ -8,11 +8,10 @@ import nbformat
 from jupytext.config import load_jupytext_config
 from nbformat import NotebookNode
 
-from lymphlib.book.ledger.audit import collect
 from lymphlib.book.ledger.claims import read_papers
-from lymphlib.book.ledger.openings import opening_pages, with_values
 from lymphlib.book.ledger.scorecard import ledger_values
 from lymphlib.book.site.execute import Run, report
+from lymphlib.book.site.findings import claims_of, collect
 from lymphlib.book.site.notebooks import (
     Notebook,
     find_notebooks,
@@ -20,6 +19,7 @@ from lymphlib.book.site.notebooks import (
     pasted_pictures,
     select,
 )
+from lymphlib.book.site.openings import opening_pages, with_values
 from lymphlib.files import written_whole
 
 
@@ -41,8 +41,8 @@ def fill_opening_pages(root: Path, chapters: Sequence[str]) -> None:
     """Write the ledger's pinned values into the chosen chapters' opening pages."""
     notebooks, papers = find_notebooks(root), read_papers(root)
     folders = {notebook.folder for notebook in select(notebooks, chapters)}
-    claims = [claim for paper in papers for claim in paper.claims.values()]
-    values = ledger_values(papers, collect(claims, [Run(nb, None) for nb in notebooks]))
+    pinned = collect(claims_of(papers), [Run(notebook, None) for notebook in notebooks])
+    values = ledger_values(papers, pinned)
     for path in opening_pages(root):
         if path.parent in folders:
             text = path.read_text(encoding="utf-8")

@@ -11,12 +11,11 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from lymphlib.book.ledger.audit import collect
-from lymphlib.book.ledger.openings import opening_pages, with_values, without_marks
 from lymphlib.book.ledger.scorecard import ledger_values
 from lymphlib.book.project import copy_book_data
-from lymphlib.book.site.build import claims_of, run_book
+from lymphlib.book.site.build import run_book
 from lymphlib.book.site.execute import Run
+from lymphlib.book.site.findings import claims_of, collect
 from lymphlib.book.site.notebooks import (
     find_notebooks,
     fold_for_jupyterlab,
@@ -24,6 +23,7 @@ from lymphlib.book.site.notebooks import (
     records,
     select,
 )
+from lymphlib.book.site.openings import opening_pages, with_values, without_marks
 from lymphlib.book.teaching.answers import RECORD_KEY
 from lymphlib.book.teaching.copies import new_folder
 
@@ -51,11 +51,8 @@ def write_student_copies(
         values = ledger_values(papers, collect(claims_of(papers), runs))
         copy_book_data(root, draft)
         for page, text in texts.items():
-            _write(
-                draft,
-                page,
-                _relinked(without_marks(with_values(text, values, page)), page, included),
-            )
+            filled = without_marks(with_values(text, values, page))
+            _write(draft, page, _relinked(filled, page, included))
         for run in runs:
             if run.notebook.name in wanted:
                 page, notebook = f"notebooks/{run.notebook.name}.ipynb", student_copy(run)

@@ -6,11 +6,12 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from lymphlib.book.ledger import checks as ledger_module
-from lymphlib.book.ledger.audit import check_pins, collect, write_pins
+from lymphlib.book.ledger.audit import check_pins, write_pins
 from lymphlib.book.ledger.checks import Ledger
 from lymphlib.book.ledger.claims import read_paper, read_papers
 from lymphlib.book.ledger.headlines import readme_files
 from lymphlib.book.project import packaged_sources
+from lymphlib.book.site.findings import collect
 from lymphlib.errors import BuildError
 
 PAPERS = read_papers(packaged_sources())

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lymphlib.book.site.links import citation_pattern, term_pattern
-from lymphlib.book.teaching.shown_code import teaching_code
+from lymphlib.book.site.shown_code import teaching_code
 
 
 @pytest.mark.parametrize(
