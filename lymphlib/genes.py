@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+LARGEST_LOG = 40  # No instrument measures 2 to this power.
 # As in "A /// B", "BCL6|604", "BCL6 (604)", and an underscore on either side of an Ensembl id.
 SEPARATOR = re.compile(r"///|[|;,()]|_(?=ENS[A-Z]*G\d{11})")
 ENSEMBL = re.compile(r"(ENS[A-Z]*G\d{11})(?:\.\d+)?(?:[_: ]+(?!PAR_Y)|$)")
@@ -26,8 +27,6 @@ def name_parts(name: object) -> list[str]:
     (['BCL6', '604'], ['ENSG00000113916', 'BCL6'])
     """
     capitals = str(name).upper()
-    if capitals.isalnum():  # Most names, settled at little cost.
-        return [capitals]
     parts = (part.strip() for part in SEPARATOR.split(ENSEMBL.sub(r"\1|", capitals)))
     return [SUFFIX.sub("", part) for part in parts if part]
 

@@ -1,3 +1,1 @@
-"""Limits that the readers and the methods share."""
-
-LARGEST_LOG = 40  # No instrument measures 2 to this power.
+from lymphlib.genes import LARGEST_LOG as LARGEST_LOG

@@ -1,4 +1,4 @@
-"""Bring counts, linear values and cycles to log2, in place. The first table sets the details."""
+"""Bring counts, linear values and cycles to log2. The first table sets the details."""
 
 from collections.abc import Sequence
 
@@ -11,12 +11,12 @@ from lymphlib.io.expression.scales import some_values
 DEPTH_GENES = 5_000
 EVEN_DEPTHS = 0.2  # The root mean square of log2 depth.
 LAST_CYCLE = 40
+Logs = tuple[list[pd.DataFrame], str]  # The tables as logs, and how they were taken.
 
 
-def log_counts(tables: Sequence[pd.DataFrame], even_out: bool, unless_even: bool) -> str:
-    """Take log2(x + 1), and say how. First `even_out` the depths, perhaps `unless_even` already."""
-    arrays = [own_values(table) for table in tables]
-    if min(map(np.nanmin, arrays)) < 0:
+def log_counts(tables: Sequence[pd.DataFrame], even_out: bool, unless_even: bool) -> Logs:
+    """Take log2(x + 1). First `even_out` the depths, perhaps `unless_even` already."""
+    if any((table.to_numpy() < 0).any() for table in tables):
         raise InputError("Counts can't be negative. Is the scale linear, or log?")
     how = "counts or whole numbers; took log2(x + 1)"
     if even_out:
@@ -24,57 +24,38 @@ def log_counts(tables: Sequence[pd.DataFrame], even_out: bool, unless_even: bool
         # So much a normalised cohort's samples differ anyway, and more when told from few genes.
         tolerance = EVEN_DEPTHS + 1 / np.sqrt(n_genes)
         if not unless_even or any(np.mean(np.log2(d) ** 2) > tolerance**2 for d in depths):
-            for array, of_samples in zip(arrays, depths, strict=True):
-                array /= of_samples[:, None]
+            tables = [table / d[:, None] for table, d in zip(tables, depths, strict=True)]
             how = "counts; evened out the samples' depths, then took log2(x + 1)"
-    for array in arrays:
-        array += 1
-        np.log2(array, out=array)
-    return how
+    return [np.log2(table + 1) for table in tables], how
 
 
-def log_linear(tables: Sequence[pd.DataFrame]) -> str:
-    """Take log2, with a floor or a shift where the values need one, and say how."""
-    arrays = [own_values(table) for table in tables]
-    lowest = np.nanmin(arrays[0])
+def log_linear(tables: Sequence[pd.DataFrame]) -> Logs:
+    """Take log2, with a floor or a shift where the values need one."""
+    lowest = np.nanmin(tables[0].to_numpy())
     if lowest < 0:
         # Background subtraction leaves negative values, whose size shows what is only noise.
-        some = some_values(arrays[0])
+        some = some_values(tables[0].to_numpy())
         floor = max(1, round(-np.median(some[some < 0]))) if some.min() < 0 else 1
-        shift, how = 0, f"linear, partly negative; raised values to at least {floor}, then log2"
-    elif lowest == 0:
-        floor, shift, how = 0, 1, "linear, with zeros; took log2(x + 1)"
-    else:
-        floor, shift, how = lowest, 0, "linear; took log2"
-    for array in arrays:
-        array[array <= (floor if lowest < 0 else 0)] = floor
-        array += shift
-        np.log2(array, out=array)
-    return how
+        how = f"linear, partly negative; raised values to at least {floor}, then log2"
+        return [np.log2(np.maximum(table, floor)) for table in tables], how
+    if lowest == 0:
+        how = "linear, with zeros; took log2(x + 1)"
+        return [np.log2(np.maximum(table, 0) + 1) for table in tables], how
+    return [np.log2(table.mask(table <= 0, lowest)) for table in tables], "linear; took log2"
 
 
-def turn_cycles(tables: Sequence[pd.DataFrame]) -> str:
+def turn_cycles(tables: Sequence[pd.DataFrame]) -> Logs:
     """A cycle fewer is a doubling more, so cycles are log2 already, but upside down."""
-    for table in tables:
-        np.subtract(LAST_CYCLE, table.to_numpy(), out=own_values(table))
-    return f"Ct, where higher means less; took {LAST_CYCLE} - Ct"
+    how = f"Ct, where higher means less; took {LAST_CYCLE} - Ct"
+    return [LAST_CYCLE - table for table in tables], how
 
 
-def level_by_housekeeping(table: pd.DataFrame, genes: pd.Index, level: float | None) -> float:
-    """Shift each sample's logs until these genes' mean is `level`, or else the cohort's mean."""
+def housekeeping_levels(table: pd.DataFrame, genes: pd.Index) -> pd.Series:
+    """Each sample's mean log over those of the genes that all samples have."""
     means = table.loc[:, genes].dropna(axis=1).mean(axis=1)
     if means.isna().any():
         raise InputError(f"No housekeeping gene is measured in all samples: {name_some(genes)}.")
-    level = means.mean() if level is None else level
-    own_values(table)[:] -= (means.to_numpy() - level)[:, None]
-    return level
-
-
-def own_values(table: pd.DataFrame) -> np.ndarray:
-    """The array behind a table that we made from one array, to change without a large copy."""
-    values = table.to_numpy()
-    values.flags.writeable = True  # Under copy-on-write, pandas hands out read-only views.
-    return values
+    return means
 
 
 def _depths(tables: Sequence[pd.DataFrame]) -> tuple[list[np.ndarray], int]:

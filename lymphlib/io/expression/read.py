@@ -163,7 +163,8 @@ def _labelled(matrix: Matrix, name: str, hints: Hints, tumours_only: bool) -> Dr
     genes, repairs = repair_symbols(table.columns)
     numbered = are_numbered_probes(genes, str(table.columns.name))
     table.columns = pd.Index(genes, name="gene")
-    notes = [f"Read {name}: {shape}", *notes, *repairs, *_finite(table, name)]
+    notes = [f"Read {name}: {shape}", *notes, *repairs]
+    table = _finite(table, name, notes)
     kept = tcga.samples_to_keep(table.index, tumours_only, notes)
     if not kept.any():
         raise InputError(f"By their TCGA barcodes, all samples of {name} are normal, not tumours.")
@@ -181,16 +182,17 @@ def _labelled(matrix: Matrix, name: str, hints: Hints, tumours_only: bool) -> Dr
     return Draft(name, table, scale, notes, housekeeping, numbered and hints.annotation is None)
 
 
-def _finite(table: pd.DataFrame, name: str) -> list[str]:
+def _finite(table: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
     """The log of zero is below all that was measured, so it becomes the lowest value."""
-    values = logs.own_values(table)
-    if not (infinite := np.isinf(values)).any():
-        return []
+    values = table.to_numpy()
+    infinite = np.isinf(values)
+    if not infinite.any():
+        return table
     if (values == np.inf).any() or not np.isfinite(values).any():
         genes = table.columns[infinite.any(axis=0)]
         raise InputError(f"{name} has infinite values for {name_some(genes)}.")
-    values[infinite] = np.min(values, where=np.isfinite(values), initial=np.inf)
-    return [f"Raised {infinite.sum():,} value(s) of -Inf to the table's lowest value."]
+    notes.append(f"Raised {infinite.sum():,} value(s) of -Inf to the table's lowest value.")
+    return table.mask(infinite, values[np.isfinite(values)].min())
 
 
 def _holds_logged_counts(draft: Draft) -> bool:
@@ -212,20 +214,24 @@ def _agree_on_counts(drafts: list[Draft]) -> None:
 
 def _take_logs(drafts: list[Draft], even_depths: bool, keep_even_counts: bool) -> None:
     steps = {
-        "log": lambda tables: "log, used as it is",
+        "log": lambda tables: (tables, "log, used as it is"),
         "linear": logs.log_linear,
         "counts": lambda tables: logs.log_counts(tables, even_depths, keep_even_counts),
         "ct": logs.turn_cycles,
     }
     for scale, step in steps.items():
         if alike := [draft for draft in drafts if draft.scale == scale]:
-            how = step([draft.table for draft in alike])
-            for draft in alike:
+            tables, how = step([draft.table for draft in alike])
+            for draft, table in zip(alike, tables, strict=True):
+                draft.table = table
                 draft.notes.append(f"Scale: {how}.")
     level = None
     for draft in drafts:
-        if len(genes := draft.table.columns.intersection(draft.housekeeping)):
-            level = logs.level_by_housekeeping(draft.table, genes, level)
+        genes = draft.table.columns.intersection(draft.housekeeping)
+        if len(genes):
+            levels = logs.housekeeping_levels(draft.table, genes)
+            level = levels.mean() if level is None else level
+            draft.table = draft.table.sub(levels - level, axis=0)
             draft.notes.append(f"Scaled each sample by its {len(genes)} housekeeping gene(s).")
 
 

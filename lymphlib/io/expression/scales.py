@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.limits import LARGEST_LOG
+from lymphlib.genes import LARGEST_LOG
 
 SCALES = ("log", "linear", "counts", "ct")
 USUAL_LOG = 26  # Arrays and sequencers stay below this; mass spectrometers don't.

@@ -81,8 +81,6 @@ def read_matrix(layout: Layout, decimal: str | None = None, skip_columns: int = 
 
 def _describes(name: str, first: bool) -> bool:
     """Whether a column's name says that it holds no expression, even if it holds numbers."""
-    if name[-1:].isdigit() and "etection" not in name:  # Most names, settled at little cost.
-        return False
     is_id = names_samples(name) and (first or header_key(name).endswith("id"))
     return is_id or is_descriptive(name) or names_genes(name)
 

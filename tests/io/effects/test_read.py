@@ -136,3 +136,32 @@ def test_a_damaged_column_is_named_and_not_passed_over(change, message):
 def test_an_error_is_not_taken_for_the_other_species():
     with pytest.raises(InputError, match="--columns"):
         io.read_effects(pd.DataFrame({"human": EFFECT, "se": ERROR}, GENES))
+
+
+EFFECTS = {
+    "plain": "gene,animal,human\nMME,1.5,-2\nSEPT2,0.25,3\n",
+    "swapped": "Human logFC;Dog logFC;Symbol\n-2;1,5;mme\n3;0,25;2-Sep\n",
+    "a row per species": ",MME,SEPT2\nanimal,1.5,0.25\nhuman,-2,3\n",
+    "gaps and repeats": "gene,animal,human\nMME,1,-2\nMYC,,1\nMME,2,-2\nSEPT2,0.25,3\n",
+}
+
+
+@pytest.mark.parametrize("form", EFFECTS)
+def test_every_form_gives_the_same_effects(save, form):
+    table = io.read_effects(save(EFFECTS[form]))
+    assert table.to_dict() == {
+        "animal": {"MME": 1.5, "SEPT2": 0.25},
+        "human": {"MME": -2, "SEPT2": 3},
+    }
+
+
+def test_species_are_never_told_by_their_order(save):
+    path = save("gene,x,y\nMME,1,2\n")
+    with pytest.raises(InputError, match="--columns"):
+        io.read_effects(path)
+    assert io.read_effects(path, columns=("y", "x")).loc["MME"].tolist() == [2, 1]
+
+
+def test_orthologs(save):
+    pairs = io.read_orthologs(save("Human gene name\tMouse gene name\nMME\tMme\nMYC\t\n"))
+    assert pairs.to_dict("records") == [{"animal": "Mme", "human": "MME"}]

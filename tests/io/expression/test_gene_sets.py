@@ -39,3 +39,17 @@ def test_gmx_under_a_title_is_not_misread(tmp_path):
     (tmp_path / "sets.txt").write_text(f"Our sets\t\t\n{NAMES}na\tna\tna\nMME\tMYC\tIRF4\n")
     with pytest.raises(InputError, match="one begins 'na'"):
         read_gene_sets(tmp_path / "sets.txt")
+
+
+def test_gene_sets(save):
+    path = save("A\tabout\tMME\t2-Sep\tMME\t\t\r\n\r\nB\t\tMYC\r\n", encoding="utf-8-sig")
+    assert read_gene_sets(path) == {"A": ["MME", "SEPT2"], "B": ["MYC"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("A,x,MME\n", "not a GMT"), ("A\tx\tMME\nA\tx\tMYC\n", "two different sets"), ("", "no gene")],
+)
+def test_bad_gene_sets(save, content, message):
+    with pytest.raises(InputError, match=message):
+        read_gene_sets(save(content))
