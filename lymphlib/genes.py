@@ -57,7 +57,7 @@ def match_symbols(wanted: Iterable[str], available: Iterable[str]) -> dict[str, 
     return found
 
 
-def average_probes(table: pd.DataFrame) -> pd.DataFrame:
+def average_repeats(table: pd.DataFrame) -> pd.DataFrame:
     """Average the columns that share a name, in the order in which the names first appear.
 
     A gap in one probe is a gap in the mean: probes differ too much to stand in for each other.
@@ -84,3 +84,6 @@ def _own_symbol(name: object) -> str:
     parts = name_parts(name)
     symbols = [part for part in parts if not part.isdigit() and not ENSEMBL.fullmatch(part)]
     return _key(symbols[0]) if len(symbols) == 1 < len(parts) else ""
+
+
+average_probes = average_repeats

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from lymphlib.datasets.gencode import load_ensembl_symbols
-from lymphlib.genes import are_ensembl, average_probes, match_symbols
+from lymphlib.genes import are_ensembl, average_repeats, match_symbols
 from lymphlib.io.tables.names import SUMMARY, is_trait
 
 BCL6 = "ENSG00000113916"
@@ -28,7 +28,7 @@ def test_a_genes_own_row_goes_before_a_shared_one():
 def test_a_gap_in_one_probe_is_a_gap_in_the_mean():
     probes = pd.DataFrame([[1, 5, 3], [np.nan, 6, 4]], columns=["B", "A", "B"])
     expected = pd.DataFrame({"B": [2, np.nan], "A": [5.0, 6.0]})
-    pd.testing.assert_frame_equal(average_probes(probes), expected)
+    pd.testing.assert_frame_equal(average_repeats(probes), expected)
 
 
 @pytest.mark.needs("gencode_to_symbol.hg38.tsv")

@@ -6,7 +6,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lymphlib.errors import InputError, name_some, require_unique
-from lymphlib.genes import average_probes as mean_of_probes
+from lymphlib.genes import average_repeats
 from lymphlib.mixture.categories import SPECIES
 from lymphlib.stats.alignment import align_to
 from lymphlib.stats.two_groups import t_test
@@ -30,7 +30,7 @@ def average_probes(X: pd.DataFrame, genes: pd.Series) -> pd.DataFrame:
     if pd.isna(names).all():
         raise InputError(f"None of the probes has a gene: {name_some(X.columns)}.")
     named = X.set_axis(pd.Index(names, name="gene"), axis=1).loc[:, pd.notna(names)]
-    return mean_of_probes(named).sort_index(axis=1)
+    return average_repeats(named).sort_index(axis=1)
 
 
 def gene_effects(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.genes import average_probes
+from lymphlib.genes import average_repeats
 from lymphlib.io.expression import logs
 from lymphlib.io.expression.annotation import add_up_transcripts, are_transcripts, name_genes
 from lymphlib.io.expression.axes import label_axes
@@ -241,7 +241,7 @@ def _by_gene(draft: Draft) -> Expression:
         notes.append(
             f"Averaged the repeats of {len(repeated):,} gene(s): {name_some(repeated, 3)}."
         )
-    table = average_probes(draft.table)
+    table = average_repeats(draft.table)
     if gaps := np.count_nonzero(np.isnan(table.to_numpy())):
         notes.append(f"Kept {gaps:,} gap(s) as gaps.")
     return Expression(table, notes, draft.scale, draft.has_numbered_probes)

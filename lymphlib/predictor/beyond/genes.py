@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError
-from lymphlib.genes import average_probes, name_parts
+from lymphlib.genes import average_repeats, name_parts
 from lymphlib.limits import LARGEST_LOG
 from lymphlib.predictor.beyond.subtype_model import stored_model
 
@@ -78,7 +78,7 @@ def predictor_genes(
 
 
 def _by_gene(probes: pd.DataFrame) -> pd.DataFrame:
-    return average_probes(probes.droplevel("probe", axis=1))
+    return average_repeats(probes.droplevel("probe", axis=1))
 
 
 def _probes(table: pd.DataFrame) -> pd.DataFrame:
