@@ -217,6 +217,7 @@ def _parents_first(parents: np.ndarray) -> np.ndarray:
     """The events in depth-first order."""
     order, waiting = [], [0]
     while waiting:
-        order.append(node := waiting.pop())
+        node = waiting.pop()
+        order.append(node)
         waiting.extend(1 + np.flatnonzero(parents[1:] == node)[::-1])
     return np.array(order[1:])

@@ -83,7 +83,8 @@ def nonrandom_events(
     counts = _counts(events)
     lengths = arm_limits()["length"]
     excluded = list(excluded)
-    if unknown := [label for label in excluded if arm_name(label) is None]:
+    unknown = [label for label in excluded if arm_name(label) is None]
+    if unknown:
         raise InputError(f"`excluded` takes arms such as 1p, not {name_some(unknown)}.")
     lengths = lengths.drop([arm_name(label) for label in excluded])
     chance = pd.concat([lengths.add_prefix("+"), lengths.add_prefix("-")])
@@ -125,10 +126,12 @@ def nonrandom_events(
 
 def _counts(events: pd.DataFrame | pd.Series) -> pd.Series:
     counts = events if isinstance(events, pd.Series) else binary_table(events).sum()
-    if others := [label for label in counts.index if not is_arm_event(label)]:
+    others = [label for label in counts.index if not is_arm_event(label)]
+    if others:
         raise InputError(f"Brodeur's test takes arm events such as +3q, not {name_some(others)}.")
     counts = pd.to_numeric(counts.rename(event_name), errors="coerce")
-    if len(wrong := counts.index[~(counts >= 0) | (counts % 1 != 0) | counts.index.duplicated()]):
+    wrong = counts.index[~(counts >= 0) | (counts % 1 != 0) | counts.index.duplicated()]
+    if len(wrong):
         raise InputError(f"These events need one whole count each: {name_some(wrong)}.")
     return counts.astype(int)
 

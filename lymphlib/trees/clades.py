@@ -52,7 +52,8 @@ def edge_table(
     rows, n_hidden = [], 0
     for clade in sorted(probabilities, key=lineage):
         parent = min((outer for outer in names if contains(outer, clade)), default=0)
-        n_hidden += (is_hidden := clade.bit_count() > 1)
+        is_hidden = clade.bit_count() > 1
+        n_hidden += is_hidden
         names[clade] = f"{prefix}{n_hidden}" if is_hidden else events[clade.bit_length() - 1]
         rows.append((names.get(parent, ROOT), names[clade], probabilities[clade]))
     edges = pd.DataFrame(rows, columns=["parent", "child", "probability"])

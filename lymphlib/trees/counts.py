@@ -42,12 +42,14 @@ def tree_input(events: pd.DataFrame, most_events: int = MOST_EVENTS) -> pd.DataF
         )
     if ROOT in events.columns:
         raise InputError(f"No event may be called {ROOT}: the tree adds its own.")
-    if len(twins := events.columns[events.columns.map(event_name).duplicated(keep=False)]):
+    twins = events.columns[events.columns.map(event_name).duplicated(keep=False)]
+    if len(twins):
         raise InputError(
             f"These columns spell the same event: {name_some(twins)}. "
             "Merge them with events_from_table."
         )
-    if len(unseen := events.columns[~events.any()]):
+    unseen = events.columns[~events.any()]
+    if len(unseen):
         raise InputError(
             f"No tumour has {name_some(unseen)}. An event that never occurs has no place in a "
             "tree: leave it out."

@@ -74,7 +74,10 @@ def fitch_margoliash(distances: np.ndarray, start: Topology) -> dict[int, float]
     squares = LeastSquares(distances)
     least, lengths = squares.fit(start)
     reach = 1
-    while reach <= REACH and (moves := regrafts(frozenset(lengths), reach)):
+    while reach <= REACH:
+        moves = regrafts(frozenset(lengths), reach)
+        if not moves:
+            break
         reach += 1
         gains = squares.greatest_gains(lengths, moves).round(9)
         for choice in np.argsort(-gains, kind="stable")[: (gains > SMALLEST_GAIN).sum()]:

@@ -112,7 +112,8 @@ class Search:
         while _rank(tree) not in explored:
             explored.add(_rank(tree))
             for clade in [node.clade for node in _subtrees(tree)]:
-                if piece := next((node for node in _subtrees(tree) if node.clade == clade), None):
+                piece = next((node for node in _subtrees(tree) if node.clade == clade), None)
+                if piece:
                     moved = self._placements(self._without(tree, piece), piece)[0]
                     tree = max(tree, moved, key=_rank)
         return tree
@@ -131,7 +132,8 @@ def edge_probabilities(node: Node, parent_active: float) -> dict[int, float]:
 def _subtrees(tree: Node) -> Iterator[Node]:
     waiting = list(tree.halves)
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         waiting += node.halves
 
 

@@ -14,8 +14,7 @@ from matplotlib.textpath import text_to_path
 
 from lymphlib.genome import is_arm_event
 from lymphlib.style import GREEN, GREY, INK, PINK, RED, SKY, YELLOW
-from lymphlib.trees import model
-from lymphlib.trees.beyond import evidence
+from lymphlib.trees import model, support
 from lymphlib.trees.counts import ROOT
 
 GROUP_COLOURS = [GREEN, PINK, SKY, RED, YELLOW]
@@ -83,7 +82,7 @@ def _draw_outline(edges: pd.DataFrame, ax: Axes, colours: Mapping[str, str]) -> 
     for node, level in levels.items():
         _box(ax, node, (level * indent, rows[node]), colours.get(node, GREY), size)
     styles = _line_styles(edges)
-    heads = evidence.has_direction(edges)
+    heads = support.has_direction(edges)
     for parent, child, style, head in zip(
         edges["parent"], edges["child"], styles, heads, strict=True
     ):
@@ -92,7 +91,7 @@ def _draw_outline(edges: pd.DataFrame, ax: Axes, colours: Mapping[str, str]) -> 
         if head:
             ax.plot(start - 0.4, row, ">", color=style["color"], markersize=0.5 * size, mew=0)
         ax.plot([start, table_start], [row, row], color="#E4E4E4", lw=0.5, zorder=0)
-    is_doubtful = evidence.is_doubtful(edges)
+    is_doubtful = support.is_doubtful(edges)
     for place, column in enumerate(columns, start=1):
         text = {
             "x": table_start + place * COLUMN,
@@ -152,7 +151,7 @@ def _draw_to_scale(
 
 def _line_styles(edges: pd.DataFrame) -> list[dict]:
     styles = []
-    for faint, thick in zip(evidence.is_doubtful(edges), evidence.is_one_event(edges), strict=True):
+    for faint, thick in zip(support.is_doubtful(edges), support.is_one_event(edges), strict=True):
         if faint:
             styles.append({"color": FAINT, "lw": 0.9, "ls": (0, (2, 1.5)), "zorder": 1})
         else:
@@ -162,9 +161,9 @@ def _line_styles(edges: pd.DataFrame) -> list[dict]:
 
 def _key(edges: pd.DataFrame) -> list[str]:
     key = []
-    if evidence.is_doubtful(edges).any():
+    if support.is_doubtful(edges).any():
         key.append("Faint: could be chance." if "q" in edges else "Faint: under 50% support.")
-    if evidence.is_one_event(edges).any():
+    if support.is_one_event(edges).any():
         key.append("Thick: two arms, probably one event.")
     return key
 

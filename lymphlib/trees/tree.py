@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,17 @@ from lymphlib.genome import event_name
 from lymphlib.stats.resampling import Seed
 from lymphlib.stats.result import Result
 from lymphlib.trees import model
-from lymphlib.trees.beyond.branches import assigned, branch_name
-from lymphlib.trees.beyond.evidence import edge_evidence
-from lymphlib.trees.beyond.pairs import EventPairs
 from lymphlib.trees.counts import ROOT, binary_table, pair_counts, with_root
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+class EdgeTest(Protocol):
+    """A test that can judge a tree's edges. The paper has none; `event_pairs` gives ours."""
+
+    def edge_evidence(self, tree: "Tree") -> pd.DataFrame:
+        """Each edge's `q` and `note`."""
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -65,7 +69,10 @@ class Tree(Result):
         """
         children, clades, depths = self.children(), self.clades(), self.depths()
         tops = list(children[ROOT])
-        while len(tops) < at_least and (hidden := [n for n in tops if n not in self.events]):
+        while len(tops) < at_least:
+            hidden = [node for node in tops if node not in self.events]
+            if not hidden:
+                break
             nearest = min(hidden, key=depths.__getitem__)
             place = tops.index(nearest)
             tops[place : place + 1] = children[nearest]
@@ -83,24 +90,23 @@ class Tree(Result):
     ) -> pd.Series:
         """Give each tumour the group of which it has the most events.
 
-        A tie is ``mixed``, and a tumour with none of the events is ``none``. The defaults are the
+        A tie is ``mixed``, and a tumour with none of the events is ``none``. The paper reads its
+        groups as subtypes but gives no rule for this, so the rule is ours. The defaults are the
         tree's own tumours and `groups`. For research and teaching, not for treating patients.
         """
         calls = self._matched(events)
         groups = groups or self.groups()
-        if unknown := [e for members in groups.values() for e in members if e not in calls]:
-            raise InputError(f"The tree has no event called {name_some(unknown)}.")
+        self._members(event for members in groups.values() for event in members)
         return assigned(calls, groups)
 
-    def with_evidence(self, pairs: EventPairs) -> Self:
+    def with_evidence(self, pairs: EdgeTest) -> Self:
         """The same tree, with each edge's `q` from `event_pairs`, and a `note`.
 
         An edge passes if its `q` is at most 0.05. An edge from the root joins no pair, and has no
         `q`. Below a hidden node, an edge has the best `q` between an event under it and one under
         its siblings. The note marks two arms of one chromosome, which are probably one event.
         """
-        evidence = edge_evidence(self.edges, list(self.events), pairs.q_together())
-        return replace(self, edges=self.edges.assign(**evidence))
+        return replace(self, edges=self.edges.assign(**pairs.edge_evidence(self)))
 
     def frequencies(self, events: pd.DataFrame | None = None) -> pd.DataFrame:
         """The `observed` and `fitted` share of tumours with both a `first` and a `second` event.
@@ -170,16 +176,38 @@ class Tree(Result):
             return self.events
         ours = {event_name(event): event for event in self.events}
         events = events.rename(columns=lambda label: ours.get(event_name(label), label))
-        if absent := [event for event in self.events if event not in events]:
+        absent = [event for event in self.events if event not in events]
+        if absent:
             raise InputError(f"The tumours have no calls of {name_some(absent)}.")
         return binary_table(events[self.events.columns])
 
     def _members(self, group: Iterable[str]) -> np.ndarray:
-        """Which of the tree's events are in `group`."""
+        """Which of the tree's events are in `group`. An unknown event is refused."""
         group = list(group)
-        if unknown := [event for event in group if event not in self.events]:
+        unknown = [event for event in group if event not in self.events]
+        if unknown:
             raise InputError(f"The tree has no event called {name_some(unknown)}.")
         return self.events.columns.isin(group)
+
+
+def assigned(events: pd.DataFrame, groups: Mapping[str, Sequence[str]]) -> pd.Series:
+    """The group of which each tumour has the most events; ``mixed`` for a tie, or ``none``."""
+    counts = pd.DataFrame({name: events[list(group)].sum(axis=1) for name, group in groups.items()})
+    most = counts.max(axis=1)
+    is_tied = counts.eq(most, axis=0).sum(axis=1) > 1
+    return counts.idxmax(axis=1).mask(is_tied, "mixed").mask(most == 0, "none").rename("group")
+
+
+def branch_name(calls: pd.DataFrame) -> str:
+    """A name that is true of most of a branch's tumours, from their calls of its events."""
+    has = calls == 1
+    if has.empty or has.iloc[:, 0].mean() > 0.5:
+        return str(calls.columns[0])
+    named, uncovered = [], has
+    while 2 * len(uncovered) >= len(has):
+        named.append(uncovered.sum().idxmax())
+        uncovered = uncovered[~uncovered[named[-1]]]
+    return " or ".join(named)
 
 
 def _quoted(label: str) -> str:

@@ -24,14 +24,15 @@ import pandas as pd
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.genome import event_name, is_arm_event
+from lymphlib.stats.multiple_testing import q_values
 from lymphlib.stats.resampling import Seed
 from lymphlib.stats.result import Result
-from lymphlib.trees.beyond.fisher_tails import fisher_tails
 from lymphlib.trees.beyond.swaps import SwapNull, swap_null
-from lymphlib.trees.counts import binary_table, pair_counts, tree_input
+from lymphlib.trees.counts import ROOT, binary_table, pair_counts, tree_input
 from lymphlib.trees.selection import commonest_events
+from lymphlib.trees.support import LARGEST_Q
+from lymphlib.trees.tree import Tree
 
-LARGEST_Q = 0.05
 BURDEN_EVENTS = 100  # Untested events join the shuffle up to this many in all, commonest first.
 LEAST_EXCESS = 2
 FEW_EVENTS = 6  # In a shuffle of fewer, a link is hard to tell from burden.
@@ -89,6 +90,24 @@ class EventPairs(Result):
         table = self.table
         return self.square(table["q"].where(table["both"] > table["expected"]).fillna(1))
 
+    def edge_evidence(self, tree: Tree) -> pd.DataFrame:
+        """Each edge's `q` and `note`, as the tree's `with_evidence` describes them."""
+        q, clades = self.q_together(), tree.clades()
+        rows = []
+        for parent, child in zip(tree.edges["parent"], tree.edges["child"], strict=True):
+            if parent == ROOT:
+                rows.append((np.nan, ""))
+                continue
+            if parent in tree.events:
+                below, beside = [child], [parent]
+            else:
+                below = clades[child]
+                beside = [event for event in clades[parent] if event not in below]
+            is_one_pair = len(below) == len(beside) == 1
+            note = same_chromosome_note(below[0], beside[0]) if is_one_pair else ""
+            rows.append((q.loc[below, beside].min(axis=None), note))
+        return pd.DataFrame(rows, tree.edges.index, ["q", "note"])
+
 
 def event_pairs(
     events: pd.DataFrame,
@@ -130,7 +149,8 @@ def event_pairs(
     """
     events = binary_table(events)
     tested = list(events.columns if tested is None else tested)
-    if unknown := [event for event in tested if event not in events]:
+    unknown = [event for event in tested if event not in events]
+    if unknown:
         raise InputError(f"The table has no event called {name_some(unknown)}.")
     chosen = tree_input(events[tested])
     others = commonest_events(events.drop(columns=tested), BURDEN_EVENTS)
@@ -166,7 +186,7 @@ def event_pairs(
     notes = _notes(names)[i, j]
     p = np.minimum(2 * np.minimum(p_together, p_exclusive), 1)
     table["p"] = np.where((notes == SAME_ARM) & (both == 0), np.nan, p)
-    table["q"] = _false_discovery_rates(table["p"])
+    table["q"] = q_values(table["p"])
     kind = np.where(p_together < p_exclusive, TOGETHER, EXCLUSIVE)
     table["finding"] = np.where(table["q"] <= LARGEST_Q, kind, "")
     table["note"] = np.where((notes == SAME_ARM) & (both > 0), "", notes)
@@ -202,7 +222,25 @@ def _notes(names: pd.Index) -> np.ndarray:
     return notes
 
 
-def _false_discovery_rates(p: pd.Series) -> pd.Series:
-    """Benjamini and Hochberg's q. SciPy's would cost the command a second to import."""
-    falling = p.dropna().sort_values(ascending=False)
-    return (falling * len(falling) / np.arange(len(falling), 0, -1)).cummin()
+def fisher_tails(
+    both: np.ndarray, first: np.ndarray, second: np.ndarray, total: np.ndarray, log_odds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chances of at most, and of at least, `both` tumours with two events, for many pairs.
+
+    This is Fisher's noncentral hypergeometric distribution, which SciPy takes one pair at a time.
+    """
+    log_factorial = np.append(0, np.log(np.arange(1, total.max(initial=0) + 1)).cumsum())
+    at_most, at_least = np.ones((2, len(both)))
+    rarer, commoner = np.minimum(first, second), np.maximum(first, second)
+    for size in np.unique(rarer):
+        rows, k = np.flatnonzero(rarer == size), np.arange(size + 1)
+        only_commoner = commoner[rows, None] - k
+        neither = total[rows, None] - size - only_commoner
+        logs = k * log_odds[rows, None] - log_factorial[k] - log_factorial[size - k]
+        logs -= log_factorial[only_commoner] + log_factorial[np.maximum(neither, 0)]
+        logs[neither < 0] = -np.inf
+        chances = np.exp(logs - logs.max(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
+        at_most[rows] = chances.sum(axis=1, where=k <= both[rows, None])
+        at_least[rows] = chances.sum(axis=1, where=k >= both[rows, None])
+    return at_most, at_least

@@ -9,6 +9,7 @@ from lymphlib.genome import ARM_EVENTS
 from lymphlib.trees.brodeur import UNRELIABLE_ARMS, EventSelection, nonrandom_events
 from lymphlib.trees.selection import arm_events, commonest_events
 from lymphlib.workflows.notes import Notes
+from lymphlib.workflows.trees.options import TreesOptions
 
 READABLE_EVENTS = 30
 MOST_UNCHOSEN = 200  # A longer list is every gene that was ever hit, not a choice of events.
@@ -28,9 +29,10 @@ class ChosenEvents:
 
 
 def choose_events(
-    calls: pd.DataFrame, tumours: pd.Index, *, select: str, top: int | None, seed: int, notes: Notes
+    calls: pd.DataFrame, tumours: pd.Index, options: TreesOptions, notes: Notes
 ) -> ChosenEvents:
     """Apply ``--select`` and then ``--top``, in the `tumours` that pass ``--where``."""
+    select, top = options.select, options.top
     if select != "all":
         calls = arm_events(calls)
         notes.tell(f"Kept the {calls.shape[1]} gains and losses of whole arms.")
@@ -51,14 +53,15 @@ def choose_events(
     if not is_known.all():
         names = name_some(calls.columns[~is_known])
         notes.tell(f"Left out events that are called in under {FEWEST_CALLS} tumours: {names}.")
-    if len(unseen := calls.columns[is_known & ~is_seen]):
+    unseen = calls.columns[is_known & ~is_seen]
+    if len(unseen):
         notes.tell(f"Left out events that no tumour has: {name_some(unseen)}.")
 
     selection = None
     kept = calls.loc[:, is_seen & is_known]
     chosen = kept
     if select == "nonrandom":
-        selection = _brodeur(calls.loc[:, is_known], seed)
+        selection = _brodeur(calls.loc[:, is_known], options.seed)
         chosen = calls[selection.selected]
         notes.tell(f"Kept the {selection.heading()}.")
     if top is None and chosen.shape[1] > MOST_UNCHOSEN:

@@ -1,12 +1,8 @@
 """The methods paragraph of the report of `lymphlib trees`, with its references."""
 
-from typing import TYPE_CHECKING
-
 from lymphlib.trees.beyond.pairs import LARGEST_Q, LEAST_EXCESS
 from lymphlib.workflows.reports.blocks import Methods
-
-if TYPE_CHECKING:
-    from lymphlib.workflows.trees.workflow import TreesResult
+from lymphlib.workflows.trees.analysis import TreesAnalysis
 
 JIANG = (
     "Jiang and others (2007). Construction and analysis of tree models for chromosomal "
@@ -47,13 +43,13 @@ MODELS = {
 }
 
 
-def methods(result: "TreesResult") -> Methods:
+def methods(result: TreesAnalysis) -> Methods:
     events, model = result.tree.events, MODELS[result.model]
     text = Methods("")
-    if "genome" in result.settings:
+    if result.genome:
         text += Methods(
             "An arm was called gained or lost if segments with a log2 ratio beyond ±0.2 covered "
-            f"more than half of it ({result.settings['genome']})."
+            f"more than half of it ({result.genome})."
         )
     if result.selection is not None:
         text += Methods("Arm events were selected by Brodeur's test, with 10,000 replicates.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
+from lymphlib.errors import InputError
 from lymphlib.workflows.options import (
     ROWS_OR_COLUMNS,
     ClinicalOptions,
@@ -16,6 +17,9 @@ from lymphlib.workflows.options import (
 
 if TYPE_CHECKING:
     from lymphlib.workflows.inputs import FilePath, TableSource
+
+# Each model's resamples. A likelihood tree takes thousands of times as long as a branching.
+RESAMPLES = {"branching": 1000, "distance": 1000, "likelihood": 100}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +36,7 @@ class TreesOptions(FileOptions, RandomOptions, ClinicalOptions):
     model: str = option(
         "branching",
         "Which of the paper's three trees to fit.",
-        choices=("branching", "distance", "likelihood"),
+        choices=tuple(RESAMPLES),
     )
     select: str = option(
         "all",
@@ -56,3 +60,16 @@ class TreesOptions(FileOptions, RandomOptions, ClinicalOptions):
     newick: FilePath | None = option(
         None, "Also write the tree in Newick format.", "FILE", listed=False
     )
+
+    @property
+    def n_resamples(self) -> int:
+        return RESAMPLES[self.model] if self.resamples is None else self.resamples
+
+    def check(self) -> None:
+        if self.model not in RESAMPLES:
+            raise InputError(f"The model is branching, distance or likelihood, not {self.model!r}.")
+        if self.select not in {"all", "arms", "nonrandom"}:
+            raise InputError(f"Select all, arms or nonrandom events, not {self.select!r}.")
+        if self.n_resamples < 1:
+            raise InputError(f"The number of resamples must be at least 1, not {self.resamples}.")
+        super().check()

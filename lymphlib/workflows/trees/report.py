@@ -1,8 +1,6 @@
 """The body of the report of `lymphlib trees`."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,17 +10,15 @@ from lymphlib import trees
 from lymphlib.style import GREY, INK, colours_for
 from lymphlib.trees.plots import inches_needed, text_width
 from lymphlib.workflows.reports.blocks import ONE_COLUMN, TWO_COLUMNS, Block, Listing, Plot, Section
+from lymphlib.workflows.trees.analysis import TreesAnalysis
 from lymphlib.workflows.trees.events import MOST_UNCHOSEN, READABLE_EVENTS
-
-if TYPE_CHECKING:
-    from lymphlib.workflows.trees.workflow import TreesResult
 
 FONT_SIZE = 8
 LINE = 1.25 * FONT_SIZE / 72  # A label's height in inches.
 LISTED_PAIRS = 40
 
 
-def sections(result: "TreesResult") -> list[Section]:
+def sections(result: TreesAnalysis) -> list[Section]:
     found = [_tree(result), _pairs(result), _models(result), _branches(result)]
     if result.selection is not None:
         caption = "Brodeur's test: the events that are commoner than their arm's length explains."
@@ -34,7 +30,7 @@ def sections(result: "TreesResult") -> list[Section]:
     return found
 
 
-def _tree(result: "TreesResult") -> Section:
+def _tree(result: TreesAnalysis) -> Section:
     text = (
         "Any table gives some tree, and tumours with many events make all events look related. An "
         "edge's q says whether its pair is more than chance, given each tumour's number of events "
@@ -61,7 +57,7 @@ def _tree(result: "TreesResult") -> Section:
     )
 
 
-def _pairs(result: "TreesResult") -> Section:
+def _pairs(result: TreesAnalysis) -> Section:
     shown = result.tree.events.iloc[:, :READABLE_EVENTS]
     which = (
         "the events"
@@ -94,7 +90,8 @@ def _pairs(result: "TreesResult") -> Section:
                 alt="A triangle of squares, one for each pair, marked where there is a finding.",
             )
         )
-    if len(found := result.pairs.summary()):
+    found = result.pairs.summary()
+    if len(found):
         caption = "The pairs with a finding: tumours with both events, and the number expected."
         if len(found) > LISTED_PAIRS:
             caption += f" These are the strongest {LISTED_PAIRS}; trees_pairs.csv has all."
@@ -104,7 +101,7 @@ def _pairs(result: "TreesResult") -> Section:
     return Section("Co-occurrence and mutual exclusivity", blocks)
 
 
-def _models(result: "TreesResult") -> Section:
+def _models(result: TreesAnalysis) -> Section:
     title, fits = "How well the trees predict", result.held_out
     if fits is None:
         return Section(title, ["There are too few tumours or events to hold some out."])
@@ -135,24 +132,16 @@ def _models(result: "TreesResult") -> Section:
             alt="A scatter plot of pairs of events around a diagonal line.",
         ),
     ]
-    if events.shape == result.tree.events.shape:
-        fits_of: dict[str, Callable[..., trees.Tree]] = {
-            "branching": trees.branching_tree,
-            "distance": trees.distance_tree,
-            "likelihood": trees.likelihood_tree,
-        }
-        del fits_of[result.model]
-        for model, fit in fits_of.items():
-            other = fit(events, random_state=result.seed).with_evidence(result.pairs)
-            caption = (
-                f"For comparison, the {model} tree in the same colours. It is not resampled: "
-                f"--model {model} gives its support."
-            )
-            blocks.append(_tree_plot(model, other, _colours(result), caption))
+    for model, other in result.other_trees.items():
+        caption = (
+            f"For comparison, the {model} tree in the same colours. It is not resampled: "
+            f"--model {model} gives its support."
+        )
+        blocks.append(_tree_plot(model, other, _colours(result), caption))
     return Section(title, blocks)
 
 
-def _branches(result: "TreesResult") -> Section:
+def _branches(result: TreesAnalysis) -> Section:
     counts = result.branches.value_counts()
     members = {name: ", ".join(events) for name, events in result.tree.groups().items()}
     table = pd.DataFrame({"events": members | {"mixed": "", "none": ""}}).rename_axis("branch")
@@ -173,7 +162,7 @@ def _with_short_notes(table: pd.DataFrame) -> pd.DataFrame:
     return rest.assign(**{"one event": marks}) if any(marks) else rest
 
 
-def _colours(result: "TreesResult") -> dict[str, str]:
+def _colours(result: TreesAnalysis) -> dict[str, str]:
     """Each event in its branch's colour. A branch of one event stays grey."""
     groups = [group for group in result.tree.groups().values() if len(group) > 1]
     palette = [c for c in colours_for(range(len(groups) + 2)).values() if c not in (GREY, INK)]

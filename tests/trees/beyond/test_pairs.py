@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import lymphlib as ll
-from lymphlib.trees.beyond.branches import branch_name
-from lymphlib.trees.beyond.fisher_tails import fisher_tails
+from lymphlib.trees.beyond.pairs import fisher_tails
 from lymphlib.trees.plots import FAINT, inches_needed
+from lymphlib.trees.tree import branch_name
 
 
 def uneven(seed, n_tumours=400, n_events=12):
