@@ -1,6 +1,9 @@
 from .beyond.analysis import PortraitAnalysis as PortraitAnalysis
 from .beyond.analysis import analyse as analyse
 from .beyond.batches import remove_batches as remove_batches
+from .beyond.consensus_null import NullComparison as NullComparison
+from .beyond.consensus_null import compare_with_null as compare_with_null
+from .beyond.consensus_null import null_cohort as null_cohort
 from .beyond.discovery import Discovery as Discovery
 from .beyond.discovery import discover_subtypes as discover_subtypes
 from .beyond.discovery import force_subtypes as force_subtypes
@@ -21,10 +24,7 @@ from .clinical import clinical_associations as clinical_associations
 from .clinical import coincidence as coincidence
 from .clinical import fisher_test as fisher_test
 from .consensus import Consensus as Consensus
-from .consensus import NullComparison as NullComparison
-from .consensus import compare_with_null as compare_with_null
 from .consensus import consensus_cluster as consensus_cluster
-from .consensus import null_cohort as null_cohort
 from .enrichment import enrich as enrich
 from .enrichment import gene_set_population as gene_set_population
 from .enrichment import gsz as gsz

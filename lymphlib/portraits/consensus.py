@@ -1,4 +1,4 @@
-"""Consensus clustering, and its comparison with structureless data."""
+"""Consensus clustering: how often two samples fall in one cluster when the cohort is resampled."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -55,29 +55,9 @@ class Consensus(Result):
         columns = {
             "area": area,
             "gain": (area / area.shift() - 1).fillna(area),
-            "ambiguous": {k: _ambiguous(matrix) for k, matrix in self.matrices.items()},
+            "ambiguous": {k: ambiguous_share(matrix) for k, matrix in self.matrices.items()},
             "sizes": sizes,
         }
-        return pd.DataFrame(columns).rename_axis("k")
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class NullComparison(Result):
-    """The share of ambiguous pairs for each k: `observed`, and in each of the `null` cohorts."""
-
-    observed: pd.Series
-    null: pd.DataFrame
-
-    @property
-    def p(self) -> pd.Series:
-        """For each k, the chance that structureless data cluster at least as sharply."""
-        return (1 + (self.null <= self.observed).sum()) / (1 + len(self.null))
-
-    def heading(self) -> str:
-        return f"Ambiguous pairs, against {len(self.null)} structureless cohorts"
-
-    def summary(self) -> pd.DataFrame:
-        columns = {"observed": self.observed, "null median": self.null.median(), "p": self.p}
         return pd.DataFrame(columns).rename_axis("k")
 
 
@@ -108,57 +88,11 @@ def consensus_cluster(
     """
     table = as_table(portraits, least_samples=3)
     ks, n_drawn = _settings(k, fraction, len(table))
-    task = partial(_rounds, _distances(unit_rows(table)), ks, n_drawn)
+    task = partial(cluster_subsamples, correlation_distances(table), ks, n_drawn)
     batches = resample(
         task, n_resamples, label="Consensus", random_state=random_state, n_jobs=n_jobs
     )
     return _consensus(batches, ks, table.index)
-
-
-def compare_with_null(
-    portraits: Table,
-    k: int | Iterable[int] = range(2, 7),
-    *,
-    n_null: int = 39,
-    n_resamples: int = 100,
-    fraction: float = 0.8,
-    random_state: Seed = 0,
-    n_jobs: int | None = None,
-) -> NullComparison:
-    """Does the cohort cluster more sharply than one smooth cloud of the same shape?
-
-    A `null_cohort` mixes the samples by a random rotation. That keeps the metagenes' means and
-    covariance exactly, and leaves a near-Gaussian cloud. Sharpness is the share of ambiguous
-    pairs, those with a consensus between 0.1 and 0.9. The P values are not adjusted for trying
-    several k. The other parameters are those of `consensus_cluster`.
-    """
-    table = as_table(portraits, least_samples=3)
-    ks, n_drawn = _settings(k, fraction, len(table))
-    rng = np.random.default_rng(random_state)
-    observed = consensus_cluster(
-        table, ks, n_resamples=n_resamples, fraction=fraction, random_state=rng, n_jobs=n_jobs
-    )
-    task = partial(_null_ambiguity, table.to_numpy(), ks, n_drawn, n_resamples)
-    null = resample(
-        task, n_null, label="Null cohorts", batch_size=1, random_state=rng, n_jobs=n_jobs
-    )
-    return NullComparison(observed.summary()["ambiguous"], pd.DataFrame(null, columns=ks))
-
-
-def null_cohort(portraits: Table, *, random_state: Seed = 0) -> pd.DataFrame:
-    """Simulated portraits with no clusters: random mixtures with the same means and covariance."""
-    values = as_table(portraits, least_samples=3).to_numpy()
-    n = len(values)
-    contrasts = np.linalg.qr(np.eye(n, n - 1) - 1 / n)[0].T @ values
-    mixtures = random_mixtures(contrasts, n, np.random.default_rng(random_state))
-    return pd.DataFrame(mixtures + values.mean(axis=0))
-
-
-def random_mixtures(rows: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
-    """`n` centred points with exactly the cross-products of `rows`, of which there are fewer."""
-    noise = rng.normal(size=(n, len(rows)))
-    rotation, triangle = np.linalg.qr(noise - noise.mean(axis=0))
-    return (rotation * np.sign(np.diag(triangle))) @ rows
 
 
 def _settings(k: int | Iterable[int], fraction: float, n_samples: int) -> tuple[list[int], int]:
@@ -171,7 +105,9 @@ def _settings(k: int | Iterable[int], fraction: float, n_samples: int) -> tuple[
     return [int(each) for each in ks], n_drawn
 
 
-def _distances(unit: np.ndarray) -> np.ndarray:
+def correlation_distances(portraits: pd.DataFrame) -> np.ndarray:
+    """1 − r for every two portraits."""
+    unit = unit_rows(portraits)
     # Rounded, so that copies of a sample tie alike on every processor.
     return np.round(np.maximum(1 - unit @ unit.T, 0), 12)
 
@@ -180,7 +116,8 @@ def _pairs(matrix: ArrayLike) -> np.ndarray:
     return squareform(np.asarray(matrix), checks=False)
 
 
-def _ambiguous(matrix: ArrayLike) -> float:
+def ambiguous_share(matrix: ArrayLike) -> float:
+    """The share of pairs that are neither nearly always together nor nearly never."""
     pairs = _pairs(matrix)
     return float(((pairs > AMBIGUOUS[0]) & (pairs < AMBIGUOUS[1])).mean())
 
@@ -207,20 +144,22 @@ def _cluster_draws(distances: np.ndarray, ks: list[int], draws: list[np.ndarray]
     return labels
 
 
-def _rounds(
+def cluster_subsamples(
     distances: np.ndarray, ks: list[int], n_drawn: int, rng: np.random.Generator, size: int
 ) -> np.ndarray:
+    """k × rounds × samples: the clusters of `size` random subsamples."""
     draws = [np.sort(rng.permutation(len(distances))[:n_drawn]) for _ in range(size)]
     return _cluster_draws(distances, ks, draws)
 
 
-def _matrices(batches: list[np.ndarray], ks: list[int]) -> dict[int, np.ndarray]:
+def consensus_matrices(labels: np.ndarray, ks: list[int]) -> dict[int, np.ndarray]:
+    """For each k, the share of the rounds that drew two samples in which they share a cluster."""
+
     def count_pairs(marks: Iterable[np.ndarray]) -> np.ndarray:
         # Single precision is exact for counts.
         singles = (mark.astype(np.float32) for mark in marks)
         return np.asarray(sum(mark.T @ mark for mark in singles), dtype=float)
 
-    labels = np.concatenate(batches, axis=1)
     drawn = np.maximum(count_pairs([labels[0] != NOT_DRAWN]), 1)
     matrices = {}
     for k, clusters in zip(ks, labels, strict=True):
@@ -230,7 +169,7 @@ def _matrices(batches: list[np.ndarray], ks: list[int]) -> dict[int, np.ndarray]
 
 
 def _consensus(batches: list[np.ndarray], ks: list[int], samples: pd.Index) -> Consensus:
-    matrices = _matrices(batches, ks)
+    matrices = consensus_matrices(np.concatenate(batches, axis=1), ks)
     trees = {k: linkage(1 - _pairs(matrix), "average") for k, matrix in matrices.items()}
     labels = {k: pd.factorize(_cut(tree, [k])[0])[0] + 1 for k, tree in trees.items()}
     return Consensus(
@@ -238,11 +177,3 @@ def _consensus(batches: list[np.ndarray], ks: list[int], samples: pd.Index) -> C
         pd.DataFrame(labels, samples).rename_axis(columns="k"),
         {k: samples[leaves_list(tree)] for k, tree in trees.items()},
     )
-
-
-def _null_ambiguity(
-    values: np.ndarray, ks: list[int], n_drawn: int, rounds: int, rng: np.random.Generator, _: int
-) -> list[float]:
-    distances = _distances(unit_rows(null_cohort(values, random_state=rng)))
-    matrices = _matrices([_rounds(distances, ks, n_drawn, rng, rounds)], ks)
-    return [_ambiguous(matrix) for matrix in matrices.values()]

@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from lymphlib.errors import InputError
 from lymphlib.portraits.tables import Table, as_table, unit_rows
+from lymphlib.stats.components import principal_components, signs_of_farthest
 from lymphlib.stats.result import Result
 
 
@@ -65,15 +66,14 @@ def independent_components(
     from sklearn.decomposition import FastICA
 
     table = as_table(portraits, least_samples=n_components + 1)
-    # The few leading components come faster from the samples' own cross-products.
-    centred = table.to_numpy() - table.to_numpy().mean(axis=0)
-    variances, axes = np.linalg.eigh(centred @ centred.T)
-    if variances[-n_components] <= 1e-12 * variances[-1]:
+    scores, _ = principal_components(table.to_numpy(), n_components)
+    if not scores[:, -1].any():
         raise InputError(f"The portraits vary in fewer than {n_components} directions.")
-    scores = _signed(axes[:, -n_components:]) * np.sqrt(variances[-n_components:])
+    scores = scores[:, ::-1]  # FastICA's random start follows the order of the columns.
     ica = FastICA(n_components, algorithm="deflation", max_iter=2000, random_state=random_state)
     sources = ica.fit_transform(scores)[:, np.argsort(-np.linalg.norm(ica.mixing_, axis=0))]
-    return pd.DataFrame(_signed(sources), table.index, [f"IC{i + 1}" for i in range(n_components)])
+    names = [f"IC{i + 1}" for i in range(n_components)]
+    return pd.DataFrame(sources * signs_of_farthest(sources), table.index, names)
 
 
 def correlation_network(
@@ -117,11 +117,6 @@ def neighbour_joining_tree(portraits: Table) -> SampleGraph:
     return SampleGraph(
         "Neighbour-joining tree", graph, table.index, _equal_angles(graph, len(table))
     )
-
-
-def _signed(columns: np.ndarray) -> np.ndarray:
-    """A component has no sign of its own: make its largest value positive."""
-    return columns * np.sign(columns[np.abs(columns).argmax(axis=0), range(columns.shape[1])])
 
 
 def _spanning_tree(distances: np.ndarray) -> np.ndarray:

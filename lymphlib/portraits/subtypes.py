@@ -9,11 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.portraits.beyond.centroids import Centroids, reach_of
 from lymphlib.portraits.spots import Spots
 from lymphlib.portraits.tables import Table, as_table
 from lymphlib.stats.alignment import align_to
-from lymphlib.stats.kmeans import k_means
+from lymphlib.stats.kmeans import k_means, nearest_centre
 from lymphlib.stats.resampling import Seed, resample
 from lymphlib.stats.result import Result
 
@@ -21,6 +20,38 @@ LEAST_SHOWN = 0.05  # A rarer spot is no prototype.
 MOST_ALIKE = 0.5  # Nor is one that correlates so well with a more frequent prototype.
 LEAST_MEMBERS = 3
 KEPT_ROUNDS = 100
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Centroids:
+    """The subtypes' mean portraits.
+
+    Attributes
+    ----------
+    means : DataFrame
+        Subtypes × nodes.
+    rounds : ndarray
+        Rounds × subtypes × nodes: the means in some resamples, or NaN where one lost a subtype.
+    """
+
+    means: pd.DataFrame
+    rounds: np.ndarray
+
+    def assign(self, portraits: pd.DataFrame) -> pd.DataFrame:
+        """The nearest `subtype`; its `stability` is the share of rounds that agree."""
+        points = portraits.to_numpy()
+        nearest = self.nearest(points, self.means.to_numpy())
+        agree = np.zeros(len(points))
+        for means in self.rounds.astype(float):
+            kept = np.flatnonzero(~np.isnan(means[:, 0]))
+            if len(kept):
+                agree += kept[self.nearest(points, means[kept])] == nearest
+        columns = {"subtype": self.means.index[nearest], "stability": agree / len(self.rounds)}
+        return pd.DataFrame(columns, portraits.index)
+
+    def nearest(self, portraits: np.ndarray, means: np.ndarray) -> np.ndarray:
+        """For each portrait, the row of the nearest of the `means`."""
+        return nearest_centre(portraits, means[None])[0]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -148,8 +179,7 @@ def bootstrap_stability(
     drawn, found, centres = (np.concatenate(part) for part in zip(*batches, strict=True))
     kept = pd.Series((drawn & (found == means.index.get_indexer(labels))).sum(axis=0), table.index)
     stability = (kept / drawn.sum(axis=0)).rename("stability")
-    centroids = Centroids(means, centres[:KEPT_ROUNDS].copy(), reach_of(table, labels, means))
-    return Subtypes(labels, stability, centroids)
+    return Subtypes(labels, stability, Centroids(means, centres[:KEPT_ROUNDS].copy()))
 
 
 def _rounds(

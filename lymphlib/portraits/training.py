@@ -11,6 +11,8 @@ Arrays hold genes in rows here, and nodes are numbered row by row of the grid.
 import numpy as np
 from scipy import sparse
 
+from lymphlib.stats.components import principal_components
+
 # The last widths, as shares of the final one. The dip lets a few dozen like genes gather at a
 # node of their own: under the final width alone, their neighbours would drown them.
 SETTLING = np.array([0.3, 0.3, 0.3, 0.3, 0.6, 1])
@@ -29,17 +31,11 @@ def train(genes: np.ndarray, size: int, sigma: float, epochs: int) -> np.ndarray
 
 def flat_sheet(genes: np.ndarray, size: int) -> np.ndarray:
     """The starting metagenes: a grid over ±2 SD of the genes' first two principal components."""
-    mean = genes.mean(axis=0)
-    centred = genes - mean
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(genes))
-    sheet = np.tile(mean, (size * size, 1))
+    scores, axes = principal_components(genes, 2)
     rows, columns = np.divmod(np.arange(size * size), size)
     steps = np.linspace(-2, 2, size)
-    for variance, axis, places in zip(variances[::-1], axes.T[::-1], [columns, rows], strict=False):
-        scores = centred @ axis
-        sign = np.sign(scores[np.abs(scores).argmax()])  # An axis has no sign of its own.
-        sheet += np.outer(steps[places], sign * np.sqrt(max(variance, 0)) * axis)
-    return sheet
+    places = np.column_stack([steps[columns], steps[rows]])
+    return genes.mean(axis=0) + (places * scores.std(axis=0)) @ axes.T
 
 
 def nearest_metagene(genes: np.ndarray, metagenes: np.ndarray) -> np.ndarray:

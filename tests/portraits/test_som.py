@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 
 from lymphlib import SOM, InputError
 from lymphlib.portraits import Normaliser, _fast_training, map_errors, sample_correlations, training
-from lymphlib.portraits._search import NearestSearch
+from lymphlib.portraits._fast_training import NearestSearch
 
 
 @pytest.fixture(scope="module")

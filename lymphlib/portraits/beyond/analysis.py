@@ -1,13 +1,14 @@
 """The paper's whole analysis in one call, for a cohort or for new samples on a frozen map."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from lymphlib.errors import InputError
+from lymphlib.portraits.beyond.centroids import BoundedCentroids, reach_of
 from lymphlib.portraits.beyond.frozen import PortraitMap
 from lymphlib.portraits.normalisation import Normaliser
 from lymphlib.portraits.outliers import Outliers, find_outliers
@@ -133,7 +134,32 @@ def analyse(
     ['subtype', 'stability', 'outlier']
     """
     if on is not None:
-        return _portray(as_table(X, gaps=True), on, recentre)
+        return project_on_map(X, on, recentre=recentre)
+    analysis = train_map(X, size=size, quantile=quantile, correct=correct)
+    if n_subtypes is None:
+        return analysis
+    prototypes = choose_prototypes(analysis.spots, n_subtypes)
+    letters = cluster_from_spots(analysis.portraits.to_numpy(), analysis.spots, prototypes)
+    subtypes = bootstrap_stability(
+        analysis.portraits,
+        letters.map(names_by_size(letters)),
+        n_resamples=n_resamples,
+        random_state=random_state,
+        n_jobs=n_jobs,
+    )
+    means, rounds = subtypes.centroids.means, subtypes.centroids.rounds
+    reach = reach_of(analysis.portraits, subtypes.labels, means)
+    return replace(
+        analysis,
+        samples=analysis.samples.assign(subtype=subtypes.labels, stability=subtypes.stability),
+        map=replace(analysis.map, centroids=BoundedCentroids(means, rounds, reach)),
+    )
+
+
+def train_map(
+    X: Table, *, size: int | None = None, quantile: bool = True, correct: bool = True
+) -> PortraitAnalysis:
+    """The first half of `analyse`: a new map, its spots and the outliers, with no subtypes yet."""
     table = as_table(X, gaps=True, least_samples=LEAST_SAMPLES)
     if table.shape[1] < LEAST_GENES:
         raise InputError(
@@ -146,44 +172,14 @@ def analyse(
     outliers = find_outliers(table, spots, expression.columns)
     if correct and len(outliers.genes):
         som, portraits, spots = _draw(expression.drop(columns=outliers.genes), size)
-    samples, centroids = no_subtypes(table.index), None
-    if n_subtypes is not None:
-        prototypes = choose_prototypes(spots, n_subtypes)
-        letters = cluster_from_spots(portraits.to_numpy(), spots, prototypes)
-        subtypes = bootstrap_stability(
-            portraits,
-            letters.map(names_by_size(letters)),
-            n_resamples=n_resamples,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        samples = pd.concat([subtypes.labels, subtypes.stability], axis=1)
-        centroids = subtypes.centroids
-    samples["outlier"] = outliers.samples["outlier"]
-    frozen = PortraitMap(normaliser, som, spots.nodes, centroids, outliers.screen, len(table))
+    samples = no_subtypes(table.index).assign(outlier=outliers.samples["outlier"])
+    frozen = PortraitMap(normaliser, som, spots.nodes, None, outliers.screen, len(table))
     return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen)
 
 
-def names_by_size(clusters: ArrayLike) -> dict[object, str]:
-    """Subtypes are numbered from the largest, so that none shares a spot's letter."""
-    sizes = pd.Series(clusters).value_counts(sort=False)
-    largest_first = sizes.sort_values(ascending=False, kind="stable").index
-    return {cluster: str(rank) for rank, cluster in enumerate(largest_first, start=1)}
-
-
-def no_subtypes(samples: pd.Index) -> pd.DataFrame:
-    """Empty columns of `subtype` and `stability`."""
-    return pd.DataFrame({"subtype": pd.Series(np.nan, samples, dtype=object), "stability": np.nan})
-
-
-def _draw(expression: pd.DataFrame, size: int | None) -> tuple[SOM, pd.DataFrame, Spots]:
-    largest = max(min(PAPER_SIZE, math.isqrt(expression.shape[1])), 2)
-    som = SOM(largest if size is None else size).fit(expression)
-    portraits = som.transform(expression)
-    return som, portraits, find_spots(som, portraits)
-
-
-def _portray(table: pd.DataFrame, frozen: PortraitMap, recentre: bool) -> PortraitAnalysis:
+def project_on_map(X: Table, frozen: PortraitMap, *, recentre: bool = False) -> PortraitAnalysis:
+    """`analyse` with `on`: portray new samples on a frozen map, and give them its subtypes."""
+    table = as_table(X, gaps=True)
     if recentre:
         table = _recentred(table, frozen)
     expression = frozen.normaliser.transform(table)
@@ -208,6 +204,25 @@ def _portray(table: pd.DataFrame, frozen: PortraitMap, recentre: bool) -> Portra
     samples["outlier"] = outliers.samples["outlier"]
     spots = spots_at(frozen.spot_nodes, frozen.som, portraits)
     return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen)
+
+
+def names_by_size(clusters: ArrayLike) -> dict[object, str]:
+    """Subtypes are numbered from the largest, so that none shares a spot's letter."""
+    sizes = pd.Series(clusters).value_counts(sort=False)
+    largest_first = sizes.sort_values(ascending=False, kind="stable").index
+    return {cluster: str(rank) for rank, cluster in enumerate(largest_first, start=1)}
+
+
+def no_subtypes(samples: pd.Index) -> pd.DataFrame:
+    """Empty columns of `subtype` and `stability`."""
+    return pd.DataFrame({"subtype": pd.Series(np.nan, samples, dtype=object), "stability": np.nan})
+
+
+def _draw(expression: pd.DataFrame, size: int | None) -> tuple[SOM, pd.DataFrame, Spots]:
+    largest = max(min(PAPER_SIZE, math.isqrt(expression.shape[1])), 2)
+    som = SOM(largest if size is None else size).fit(expression)
+    portraits = som.transform(expression)
+    return som, portraits, find_spots(som, portraits)
 
 
 def _recentred(table: pd.DataFrame, frozen: PortraitMap) -> pd.DataFrame:

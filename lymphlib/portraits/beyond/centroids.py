@@ -6,43 +6,29 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from lymphlib.portraits.subtypes import Centroids
 from lymphlib.stats.kmeans import nearest_centre
 
 REACH = 2  # Times the root mean square distance of a subtype's members from its mean.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Centroids:
-    """The subtypes' mean portraits.
+class BoundedCentroids(Centroids):
+    """Mean portraits that know their limits: a new sample may be unlike them all.
 
     Attributes
     ----------
-    means : DataFrame
-        Subtypes × nodes.
-    rounds : ndarray
-        Rounds × subtypes × nodes: the means in some resamples, or NaN where one lost a subtype.
     reach : ndarray
         How far from each mean a portrait may lie and still be like that subtype.
     axes : ndarray or None
         Nodes × the axes along which nearness is judged, where gradients cross the subtypes.
     """
 
-    means: pd.DataFrame
-    rounds: np.ndarray
     reach: np.ndarray
     axes: np.ndarray | None = None
 
-    def assign(self, portraits: pd.DataFrame) -> pd.DataFrame:
-        """The nearest `subtype`; its `stability` is the share of rounds that agree."""
-        points = portraits.to_numpy()
-        nearest = nearest_mean(points, self.means.to_numpy(), self.axes)
-        agree = np.zeros(len(points))
-        for means in self.rounds.astype(float):
-            kept = np.flatnonzero(~np.isnan(means[:, 0]))
-            if len(kept):
-                agree += kept[nearest_mean(points, means[kept], self.axes)] == nearest
-        columns = {"subtype": self.means.index[nearest], "stability": agree / len(self.rounds)}
-        return pd.DataFrame(columns, portraits.index)
+    def nearest(self, portraits: np.ndarray, means: np.ndarray) -> np.ndarray:
+        return nearest_mean(portraits, means, self.axes)
 
     def within_reach(self, portraits: pd.DataFrame) -> pd.Series:
         """Whether each portrait is like its nearest subtype."""

@@ -10,8 +10,8 @@ from itertools import combinations
 
 import numpy as np
 
+from lymphlib.portraits._fast_training import leading_axes
 from lymphlib.portraits.beyond.separation import TINY, along_line
-from lymphlib.portraits.components import leading_axes
 from lymphlib.portraits.subtypes import group_means
 from lymphlib.stats.kmeans import best_k_means, spread_starts
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from lymphlib.errors import InputError
 from lymphlib.portraits.beyond.analysis import PortraitAnalysis, names_by_size, no_subtypes
-from lymphlib.portraits.beyond.centroids import Centroids, reach_of
+from lymphlib.portraits.beyond.centroids import BoundedCentroids, reach_of
 from lymphlib.portraits.beyond.crossed import discriminant_axes
 from lymphlib.portraits.beyond.division import NO_GROUP, forced_groups, separate_groups
 from lymphlib.portraits.beyond.refits import match_groups, refit
@@ -142,7 +142,7 @@ def _force(count: int, som: SOM, portraits: np.ndarray, rng: np.random.Generator
 
 def _stability(
     portraits: pd.DataFrame, labels: pd.Series, refits: np.ndarray
-) -> tuple[pd.DataFrame, Centroids]:
+) -> tuple[pd.DataFrame, BoundedCentroids]:
     """Each sample's subtype and stability, and what gives new samples theirs."""
     means = group_means(portraits, labels.rename("subtype"))
     original = means.index.get_indexer(labels)
@@ -155,7 +155,7 @@ def _stability(
     reach = reach_of(portraits, labels, means)
     members = original != NO_GROUP
     axes = discriminant_axes(portraits.to_numpy()[members], original[members])
-    centroids = Centroids(means, np.array(rounds, dtype=np.float32), reach, axes)
+    centroids = BoundedCentroids(means, np.array(rounds, dtype=np.float32), reach, axes)
 
     left_out = portraits[labels.isna()]
     nearest = centroids.assign(left_out)["subtype"]
@@ -168,7 +168,7 @@ def _stability(
 def _discovery(
     analysis: PortraitAnalysis,
     subtypes: pd.DataFrame,
-    centroids: Centroids | None,
+    centroids: BoundedCentroids | None,
     borders: list[tuple],
     counts: np.ndarray | list[int],
     *,

@@ -15,9 +15,9 @@ from scipy.spatial.distance import cdist, pdist
 from lymphlib.errors import InputError
 from lymphlib.portraits.beyond.crossed import SMALLEST_GROUP, crossed_divisions
 from lymphlib.portraits.beyond.separation import has_border, tightest_clusters
-from lymphlib.portraits.components import principal_components
 from lymphlib.portraits.spots import Spots
 from lymphlib.portraits.subtypes import LEAST_MEMBERS, choose_prototypes, cluster_from_spots
+from lymphlib.stats.components import principal_components
 
 N_COMPONENTS = 20  # Portraits are smooth, so these hold nearly all that differs between them.
 LEVEL = 0.01  # Of the valley; and of the null, where it is shared among the pairs of groups.
@@ -47,7 +47,7 @@ def separate_groups(
 
     Samples that lie far from all groups get `NO_GROUP`, as do all if no division passes.
     """
-    points = principal_components(portraits, min(N_COMPONENTS, len(portraits) - 1))
+    points = principal_components(portraits, min(N_COMPONENTS, len(portraits) - 1))[0]
     crossed, crossed_borders = _crossed_groups(points, at_most, rng, test)
     at_least = max(crossed.max() + 2, 2)  # One more group than were found.
     joined, joined_borders = _joined_pieces(points, at_least, at_most, rng, test)

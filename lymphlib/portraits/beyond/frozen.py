@@ -19,7 +19,7 @@ import pandas as pd
 
 from lymphlib.errors import InputError
 from lymphlib.files import write_files
-from lymphlib.portraits.beyond.centroids import REACH, Centroids
+from lymphlib.portraits.beyond.centroids import REACH, BoundedCentroids
 from lymphlib.portraits.normalisation import Normaliser
 from lymphlib.portraits.outliers import Screen
 from lymphlib.portraits.som import SOM
@@ -42,7 +42,7 @@ class PortraitMap(Result):
     som : SOM
     spot_nodes : Series
         The spot letter of each node.
-    centroids : Centroids or None
+    centroids : BoundedCentroids or None
         The subtypes' mean portraits, if there are subtypes.
     screen : Screen
         The test for outliers.
@@ -55,7 +55,7 @@ class PortraitMap(Result):
     normaliser: Normaliser
     som: SOM
     spot_nodes: pd.Series
-    centroids: Centroids | None
+    centroids: BoundedCentroids | None
     screen: Screen
     n_samples: int
     tested: bool = False
@@ -187,7 +187,9 @@ def _read(header: dict, arrays: Mapping[str, np.ndarray]) -> PortraitMap:
         else:
             reach = arrays["reach"]
         names = pd.Index(header["subtypes"], name="subtype")
-        centroids = Centroids(pd.DataFrame(means, names, grid), rounds, reach, arrays.get("axes"))
+        centroids = BoundedCentroids(
+            pd.DataFrame(means, names, grid), rounds, reach, arrays.get("axes")
+        )
     spot_nodes, tested = letters.where(letters != ""), header.get("tested", False)
     return PortraitMap(normaliser, som, spot_nodes, centroids, screen, header["samples"], tested)
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import bdtr, stdtr
 
-from lymphlib.portraits.consensus import random_mixtures
+from lymphlib.portraits.beyond.consensus_null import random_mixtures
 from lymphlib.stats.kmeans import best_k_means, spread_starts
 from lymphlib.stats.resampling import resample
 

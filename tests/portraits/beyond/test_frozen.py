@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 from lymphlib import InputError
 from lymphlib.portraits import analyse, load_map
 
-FROZEN = Path(__file__).parent / "frozen"
+FROZEN = Path(__file__).parents[1] / "frozen"
 
 
 @pytest.mark.parametrize("version", [1, 2])

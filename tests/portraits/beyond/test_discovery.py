@@ -19,9 +19,9 @@ from benchmarks.subtype_rates import (
 from lymphlib import InputError
 from lymphlib.datasets import load_lenz
 from lymphlib.portraits import analyse, discover_subtypes, force_subtypes, load_map, remove_batches
+from lymphlib.portraits.beyond.consensus_null import random_mixtures
 from lymphlib.portraits.beyond.refits import match_groups
 from lymphlib.portraits.beyond.separation import has_border, null_p, tightest_clusters
-from lymphlib.portraits.consensus import random_mixtures
 
 
 def portrayed(X, **settings):
