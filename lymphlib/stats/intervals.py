@@ -2,16 +2,24 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest
+
+from lymphlib.errors import InputError
+
+Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations.
 
 
-def proportion_interval(count: int, total: int) -> tuple[float, float]:
-    """Wilson's 95% interval for `count` out of `total`, in percent.
+def proportion_interval(count: float, total: float) -> tuple[float, float]:
+    """Wilson's 95% interval for `count` out of `total`, in percent. The count need not be whole.
 
     >>> [round(limit, 1) for limit in ll.stats.proportion_interval(50, 100)]
     [40.4, 59.6]
     """
-    low, high = binomtest(int(count), int(total)).proportion_ci(method="wilson")
+    if total <= 0 or not 0 <= count <= total:
+        raise InputError(f"{count} out of {total} is not a proportion.")
+    centre = (count + Z_95**2 / 2) / (total + Z_95**2)
+    margin = Z_95 * np.sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)
+    low = centre - margin if count > 0 else 0
+    high = centre + margin if count < total else 1
     return 100 * float(low), 100 * float(high)
 
 

@@ -1,15 +1,15 @@
 """The figures of the report of `lymphlib portraits`."""
 
 import math
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lymphlib import portraits as method
-from lymphlib.portraits.components import principal_components
 from lymphlib.workflows.reports.blocks import ONE_COLUMN, TWO_COLUMNS, Plot
 
-MOST_CORRELATED = 500  # Samples. The page has no more pixels, and memory grows with the square.
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def spot_map(spots: "method.Spots") -> Plot:
@@ -33,7 +33,7 @@ def spot_profiles(spots: "method.Spots", labels: pd.Series) -> Plot:
 
 
 def gene_set_profiles(profiles: pd.DataFrame, labels: pd.Series) -> Plot:
-    def draw(figure: Figure) -> None:
+    def draw(figure: "Figure") -> None:
         axes = figure.subplots(profiles.shape[1], sharex=True, squeeze=False)
         for ax, (name, profile) in zip(axes.flat, profiles.items(), strict=True):
             method.plot_profile(profile, labels, ax)
@@ -84,7 +84,7 @@ def group_gene_sets(comparison: "method.GroupComparison") -> Plot:
 def volcanoes(comparison: "method.GroupComparison", groups: pd.Index) -> Plot:
     columns, rows = min(len(groups), 2), math.ceil(len(groups) / 2)
 
-    def draw(figure: Figure) -> None:
+    def draw(figure: "Figure") -> None:
         for place, group in enumerate(groups, start=1):
             method.plot_volcano(comparison, group, figure.add_subplot(rows, columns, place))
 
@@ -95,38 +95,4 @@ def volcanoes(comparison: "method.GroupComparison", groups: pd.Index) -> Plot:
         caption="Every gene's effect and P value, with those at q < 0.05 in colour. "
         "At most six groups are drawn, and the table of differences has all.",
         alt="A scatter plot of genes in the shape of a V.",
-    )
-
-
-def subtype_portraits(portraits: pd.DataFrame, subtypes: pd.Series) -> Plot:
-    means = method.group_means(portraits, subtypes).add_prefix("Subtype ", axis=0)
-    limit = float(means.abs().max(axis=None))
-    columns = min(len(means), 4)
-    return Plot(
-        "subtypes",
-        lambda figure: method.plot_gallery(means, figure, columns=columns, limit=limit),
-        (ONE_COLUMN if columns <= 2 else TWO_COLUMNS, 1.7 * math.ceil(len(means) / columns)),
-        caption="The mean portrait of each subtype, on one scale.",
-        alt="A square portrait for each subtype, with red and blue patches.",
-    )
-
-
-def sample_likeness(portraits: pd.DataFrame, labels: pd.Series) -> Plot:
-    some = portraits.iloc[:: math.ceil(len(portraits) / MOST_CORRELATED)]
-
-    def draw(figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        names = ["First principal component", "Second principal component"]
-        points = pd.DataFrame(principal_components(portraits.to_numpy(), 2), portraits.index, names)
-        method.plot_samples(points, labels, left)
-        method.plot_correlation_map(method.sample_correlations(some), labels[some.index], right)
-
-    who = "all" if len(some) == len(portraits) else f"{len(some)} of the"
-    return Plot(
-        "samples",
-        draw,
-        (TWO_COLUMNS, 3.3),
-        caption="Left: the two directions in which the portraits differ most. "
-        f"Right: the correlations of {who} portraits.",
-        alt="A scatter plot of the samples, beside a heat map of samples by samples.",
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
+from lymphlib.errors import InputError
 from lymphlib.workflows.options import (
     ClinicalOptions,
     ExpressionOptions,
@@ -13,10 +14,13 @@ from lymphlib.workflows.options import (
     RandomOptions,
     option,
     resamples_option,
+    settings_from,
 )
 
 if TYPE_CHECKING:
     from lymphlib.workflows.inputs import FilePath, TableSource
+
+MOST_SUBTYPES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +55,20 @@ class PortraitsOptions(ExpressionOptions, FileOptions, RandomOptions, ClinicalOp
     resamples: int | None = resamples_option(
         "Refits of the map, for the subtypes' stability. Default: 20."
     )
+
+    def check(self) -> None:
+        if self.recentre and self.map is None:
+            raise InputError("--recentre needs --map.")
+        counts = settings_from(subtypes=self.subtypes, force_subtypes=self.force_subtypes)
+        of_training = [
+            *settings_from(size=self.size),
+            *counts,
+            *settings_from(resamples=self.resamples),
+        ]
+        if self.map is not None and of_training:
+            raise InputError(f"A saved map has its own --{of_training[0]}.")
+        if len(counts) == 2:
+            raise InputError("Give --subtypes or --force-subtypes, not both.")
+        if counts and not 2 <= (self.subtypes or self.force_subtypes or 0) <= MOST_SUBTYPES:
+            raise InputError(f"--{next(iter(counts))} must be from 2 to {MOST_SUBTYPES}.")
+        super().check()

@@ -1,6 +1,6 @@
 """The result of `lymphlib portraits`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -9,14 +9,22 @@ from lymphlib import portraits as method
 from lymphlib.errors import name_some
 from lymphlib.workflows.outcomes import GroupSurvival
 from lymphlib.workflows.portraits.clinical import ClinicalTests
-from lymphlib.workflows.portraits.findings import (
-    describe_groups,
-    describe_methods,
-    describe_subtypes,
+from lymphlib.workflows.portraits.groups import describe_groups, group_blocks, group_methods
+from lymphlib.workflows.portraits.mapping import (
+    MapSteps,
+    map_methods,
+    samples_section,
+    spots_section,
 )
 from lymphlib.workflows.portraits.sets import GeneSets, SpotSets
-from lymphlib.workflows.reports.blocks import Methods, Section
+from lymphlib.workflows.portraits.subtypes import SubtypeSearch
+from lymphlib.workflows.reports.blocks import Listing, Methods, Plot, Section
 from lymphlib.workflows.result import WorkflowResult
+
+BENJAMINI = (
+    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
+    "powerful approach to multiple testing. Journal of the Royal Statistical Society B 57:289–300."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -41,14 +49,22 @@ class PortraitsResult(WorkflowResult):
     command = "portraits"
     title = "Portraits of a cohort"
 
-    analysis: "method.PortraitAnalysis"
-    at_most: int | None
+    steps: MapSteps
+    search: SubtypeSearch
     gene_sets: GeneSets | None
     spot_sets: SpotSets | None
     comparison: "method.GroupComparison | None"
     clinical: ClinicalTests | None
     survival: GroupSurvival | None
     group_survival: GroupSurvival | None
+
+    @property
+    def analysis(self) -> "method.PortraitAnalysis":
+        return self.search.analysis
+
+    @property
+    def at_most(self) -> int | None:
+        return self.search.at_most
 
     @property
     def table(self) -> pd.DataFrame:
@@ -61,6 +77,7 @@ class PortraitsResult(WorkflowResult):
             "genes": self.gene_table(),
             "spots": self.analysis.spots.profiles,
             "spot_summary": self.spot_table,
+            **self.search.tables(),
         }
         if self.spot_sets is not None:
             tables["gene_sets"] = self.spot_sets.tests.set_index("spot")
@@ -115,7 +132,7 @@ class PortraitsResult(WorkflowResult):
             opening += f" The clearest, spot {leader['spot']}, is rich in {leader['gene_set']}."
         if len(outliers):
             opening += f" {len(outliers):,} sample(s) are outliers: {name_some(outliers)}."
-        paragraphs = [opening, " ".join(describe_subtypes(self.analysis, self.at_most))]
+        paragraphs = [opening, " ".join(self.search.sentences())]
         if self.clinical is not None and self.clinical.coincides:
             paragraphs.append(" ".join(self.clinical.coincides))
         if self.survival is not None:
@@ -127,12 +144,71 @@ class PortraitsResult(WorkflowResult):
         return paragraphs
 
     def sections(self) -> list[Section]:
-        from lymphlib.workflows.portraits.report import sections
+        # The figures sort the samples by the user's groups, or else by the subtypes.
+        labels = self.search.labels()
+        if self.comparison is not None:
+            labels = self.comparison.labels.reindex(self.table.index)
+        return [
+            spots_section(self.analysis.spots, self.spot_table, self.spot_sets, labels),
+            *self._group_sections(),
+            *self._subtype_sections(labels),
+            samples_section(self.analysis, labels),
+        ]
 
-        return sections(self)
+    def _group_sections(self) -> list[Section]:
+        if self.comparison is None:
+            return []
+        genes = self.with_symbols(self.comparison.genes.set_index("gene"))
+        blocks = group_blocks(self.comparison, genes)
+        if self.analysis.n_subtypes:
+            blocks.append(Listing(self.cross_table(), "The groups' samples in each subtype."))
+        sections = [Section(f"The groups of {self.comparison.labels.name}", blocks)]
+        if self.group_survival is not None:
+            section = self.group_survival.section()
+            blocks = [
+                replace(block, name=f"group_{block.name}") if isinstance(block, Plot) else block
+                for block in section.blocks
+            ]
+            sections.append(Section(f"{section.title} by {self.group_survival.by}", blocks))
+        return sections
+
+    def _subtype_sections(self, labels: pd.Series) -> list[Section]:
+        blocks = self.search.blocks(labels)
+        if self.clinical is not None:
+            tests = self.clinical.tests.sort_values("p")[["patients", "test", "p", "q"]]
+            blocks.append(Listing(tests, "The subtypes against the columns of the clinical table."))
+        sections = [Section("Subtypes", blocks or ["These samples have no subtypes."])]
+        if self.survival is not None:
+            section = self.survival.section(
+                "A subtype that follows a treatment or a hospital may be a batch, and its survival "
+                "then says little about biology."
+            )
+            sections.append(replace(section, title=f"{section.title} by subtype"))
+        return sections
 
     def methods(self) -> Methods:
-        return describe_methods(self)
+        methods = map_methods(self.analysis, self.steps) + self.search.methods()
+        if self.gene_sets is not None:
+            methods += Methods(
+                f"Each spot was tested for each gene set of {self.gene_sets.source} that had at "
+                "least five measured genes, by the hypergeometric test."
+            )
+        if self.comparison is not None:
+            methods += group_methods(self.comparison, in_batches=self.steps.batch is not None)
+        if self.clinical is not None:
+            methods += Methods(
+                "Subtypes were compared with clinical categories by Fisher's test, and with "
+                "measurements by the Kruskal-Wallis test."
+            )
+        if self.spot_sets or self.comparison or self.clinical:
+            methods += Methods(
+                "Each family of P values was adjusted as by Benjamini and Hochberg (1995).",
+                [BENJAMINI],
+            )
+        for survival in [self.survival, self.group_survival]:
+            if survival is not None:
+                methods += survival.methods()
+        return methods
 
     def explorer(self) -> "method.Explorer":
         """The portraits, the spots and their genes, to browse in a notebook or as a page."""

@@ -21,10 +21,14 @@ SETS_PROFILED = 4
 
 @dataclass(frozen=True, eq=False)
 class GeneSets:
-    """The sets' measured `members`. If the table has Ensembl ids, `symbols` gives their names."""
+    """The sets' `members`, and the names of the files or collections that are their `source`.
+
+    If the table has Ensembl ids, `symbols` gives their names.
+    """
 
     members: dict[str, list[str]]
-    symbols: pd.Series | None
+    source: str
+    symbols: pd.Series | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,24 +40,27 @@ class SpotSets:
     profiles: pd.DataFrame | None
 
 
-def read_sets(sources: FilePath | Sequence[FilePath], notes: Notes) -> dict[str, list[str]]:
+def read_sets(sources: FilePath | Sequence[FilePath], notes: Notes) -> GeneSets | None:
     """The sets of all files and named collections. A file wins over a collection of its name."""
     sets: dict[str, list[str]] = {}
+    origins = []
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         if str(source).lower() in COLLECTIONS and not Path(source).is_file():
             found = datasets.load_gene_sets(str(source).lower())
         else:
             found = io.read_gene_sets(source)
         origin = Path(source).name
+        origins.append(origin)
         notes.tell(f"Read {origin}: {len(found):,} gene sets.")
         for name, genes in found.items():
             clashes = name in sets and sets[name] != genes
             sets[f"{name} ({origin})" if clashes else name] = genes
-    return sets
+    return GeneSets(sets, ", ".join(origins)) if sets else None
 
 
-def match_sets(sets: dict[str, list[str]], genes: pd.Index, notes: Notes) -> GeneSets:
+def match_sets(given: GeneSets, genes: pd.Index, notes: Notes) -> GeneSets:
     """Keep the members that the table measures, spelt as it spells them."""
+    sets = given.members
     wanted = {gene for members in sets.values() for gene in members}
     ours, symbols = match_symbols(wanted, genes), None
     if are_ensembl(genes) and not all(are_ensembl(members) for members in sets.values()):
@@ -75,7 +82,7 @@ def match_sets(sets: dict[str, list[str]], genes: pd.Index, notes: Notes) -> Gen
         )
     if usable < len(sets):
         notes.tell(f"Left out {len(sets) - usable:,} gene set(s) with under five measured genes.")
-    return GeneSets(measured, symbols)
+    return GeneSets(measured, given.source, symbols)
 
 
 def name_spots(analysis: "method.PortraitAnalysis", sets: GeneSets, notes: Notes) -> SpotSets:

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import lymphlib as ll
-from lymphlib.workflows.portraits.figures import sample_likeness
+from lymphlib.workflows.portraits.subtypes import sample_likeness
 
 QUICK = ["--size", 6, "--resamples", 2]
 
