@@ -16,6 +16,7 @@ def align_to(samples: pd.Index, values: pd.Series | ArrayLike, what: str) -> pd.
     if values.index.equals(samples):
         return values
     require_unique(values.index, f"samples of the {what}")
-    if len(absent := samples.difference(values.index, sort=False)):
+    absent = samples.difference(values.index, sort=False)
+    if len(absent):
         raise InputError(f"The {what} lack these samples: {name_some(absent)}.")
     return values.loc[samples]

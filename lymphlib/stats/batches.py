@@ -32,7 +32,8 @@ def allow_for_batches(values: np.ndarray, members: np.ndarray, batch: pd.Series 
     if batch is None:
         return Adjusted(values, np.ones(len(members)), 0)
     grouped = members.sum(axis=0) > 0
-    if (unknown := batch.isna() & grouped).any():
+    unknown = batch.isna() & grouped
+    if unknown.any():
         raise InputError(f"These samples have no batch: {name_some(batch.index[unknown])}.")
     if np.isnan(values).any():
         raise InputError("Batches can be allowed for only in a table without gaps.")

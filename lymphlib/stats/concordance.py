@@ -88,7 +88,8 @@ Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 def _pairs(outcomes: pd.DataFrame, fold: pd.DataFrame) -> Pairs:
     rows = outcomes.index.get_indexer(fold.index)
-    if len(unusable := fold.index[(rows < 0) | fold.isna().any(axis=1)]):
+    unusable = fold.index[(rows < 0) | fold.isna().any(axis=1)]
+    if len(unusable):
         raise InputError(f"These patients lack survival or a risk: {name_some(unusable)}.")
     time, died = outcomes["time"].to_numpy()[rows], outcomes["event"].to_numpy()[rows] == 1
     outlived = (time[:, None] < time) | ((time[:, None] == time) & ~died)

@@ -134,12 +134,15 @@ def cox_regression(samples: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFr
 
 def checked_outcomes(samples: pd.DataFrame) -> pd.DataFrame:
     """`time` and `event` of the patients who have both."""
-    if absent := {"time", "event"} - set(samples.columns):
+    absent = {"time", "event"} - set(samples.columns)
+    if absent:
         raise InputError(f"Survival needs the column(s) {name_some(sorted(absent))}.")
     outcomes = samples[["time", "event"]].astype(float).dropna()
-    if len(wrong := outcomes.index[~outcomes["event"].isin([0, 1])]):
+    wrong = outcomes.index[~outcomes["event"].isin([0, 1])]
+    if len(wrong):
         raise InputError(f"`event` must be 0 or 1, but isn't for {name_some(wrong)}.")
-    if len(wrong := outcomes.index[~outcomes["time"].between(0, np.inf, inclusive="left")]):
+    wrong = outcomes.index[~outcomes["time"].between(0, np.inf, inclusive="left")]
+    if len(wrong):
         raise InputError(f"`time` is negative or infinite for {name_some(wrong)}.")
     return outcomes
 

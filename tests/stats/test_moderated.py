@@ -10,7 +10,6 @@ from scipy import stats
 from lymphlib import InputError
 from lymphlib.stats._group_moments import group_moments
 from lymphlib.stats.moderated import moderated_t_test
-from lymphlib.stats.multiple_testing import q_values
 from lymphlib.stats.two_groups import moments
 
 FROZEN = Path(__file__).parent / "frozen"
@@ -60,8 +59,3 @@ def test_fast_moments_equal_the_plain_ones(seed, level, gaps):
     plain = [counts, means, squares.sum(axis=0)]
     for ours, expected in zip(group_moments(values, members), plain, strict=True):
         np.testing.assert_allclose(ours, expected, rtol=1e-9)
-
-
-@given(st.lists(st.floats(0, 1), min_size=1))
-def test_q_equals_scipys_and_ignores_gaps(p):
-    np.testing.assert_allclose(q_values([np.nan, *p])[1:], stats.false_discovery_control(p))

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from lymphlib import io
 from lymphlib import portraits as method
 from lymphlib.errors import InputError
 from lymphlib.genes import match_symbols
+from lymphlib.io.expression.read import read_cohorts
 from lymphlib.io.tables.tcga import tissues
 from lymphlib.limits import LARGEST_LOG
-from lymphlib.workflows.inputs import symbols_from
+from lymphlib.workflows.expression import hints_from
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import takes_options
 from lymphlib.workflows.outcomes import GroupSurvival
@@ -94,16 +94,9 @@ def _read_cohort(
     *,
     needs_genes: bool,
 ) -> tuple[pd.DataFrame, Patients]:
-    X = notes.take(
-        io.read_expression(
-            options.expression,
-            annotation=symbols_from(options.annotation),
-            genes_in=options.genes_in,
-            scale=options.scale,
-            decimal=options.decimal,
-        )
-    )
-    if needs_genes and X.attrs.get("numbered_probes"):
+    [reading] = read_cohorts([options.expression], hints_from(options))
+    X = notes.take(reading)
+    if needs_genes and reading.numbered_probes:
         raise InputError("Gene sets need genes, not numbered probes: give --annotation.")
     X = _without_long_tail(X, notes)
     patients = read_patients(
