@@ -28,7 +28,8 @@ def as_effects(effects: pd.DataFrame | ArrayLike) -> pd.DataFrame:
         values = table.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"The effects must be numbers: {error}.") from error
-    if len(gaps := table.index[~np.isfinite(values).all(axis=1)]):
+    gaps = table.index[~np.isfinite(values).all(axis=1)]
+    if len(gaps):
         raise InputError(f"An effect is missing or infinite for {name_some(gaps)}. Leave them out.")
     return pd.DataFrame(values, table.index, SPECIES)
 
@@ -46,7 +47,8 @@ def informative_pairs(effects: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     kept = ~(_spike_at_zero(values[:, 0]) | _spike_at_zero(values[:, 1]))
     _require_enough(int(kept.sum()), " without an effect of exactly zero")
     noise = np.array([typical_noise(column) for column in values[kept].T])
-    if len(huge := effects.index[(np.abs(values) > LARGEST_EFFECT * noise).any(axis=1)]):
+    huge = effects.index[(np.abs(values) > LARGEST_EFFECT * noise).any(axis=1)]
+    if len(huge):
         raise InputError(
             f"The effects of {name_some(huge)} are over {LARGEST_EFFECT:,} times the noise. "
             "Effects must be differences on a log scale."

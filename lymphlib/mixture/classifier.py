@@ -108,7 +108,8 @@ class KMeansClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame):
             genes = self.centroids_.columns
-            if len(absent := genes.difference(X.columns)):
+            absent = genes.difference(X.columns)
+            if len(absent):
                 raise InputError(f"These genes are missing: {name_some(absent)}.")
             X = require_complete(X[genes])
         values = validate_data(self, X, dtype=float, reset=False)

@@ -68,7 +68,8 @@ def one_to_one(orthologs: pd.DataFrame) -> pd.DataFrame:
       animal human
     0   Lmo2  LMO2
     """
-    if absent := [name for name in SPECIES if name not in orthologs.columns]:
+    absent = [name for name in SPECIES if name not in orthologs.columns]
+    if absent:
         raise InputError(f"The table of orthologs lacks the column(s) {name_some(absent)}.")
     pairs = orthologs[SPECIES].dropna().drop_duplicates()
     shared = pairs["animal"].duplicated(keep=False) | pairs["human"].duplicated(keep=False)

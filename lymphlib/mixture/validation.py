@@ -117,7 +117,8 @@ def leave_one_out(
     labels = align_to(X.index, labels, "labels").astype(object)
     labels = labels[labels.isin(groups)]
     for group in groups:
-        if (count := (labels == group).sum()) < 3:
+        count = (labels == group).sum()
+        if count < 3:
             raise InputError(f"Group {group} has {count} sample(s); leaving one out needs 3.")
     if animal is not None:
         animal = pair_effects(animal, pd.Series(0.0, X.columns), orthologs)["animal"]

@@ -185,7 +185,8 @@ class LinearPredictor(ClassifierMixin, BaseEstimator):
         if not 0.5 <= self.certainty < 1:
             raise InputError(f"certainty must be from 0.5 to below 1, not {self.certainty}.")
         for name in ["p_threshold", "top_variance"]:
-            if (share := getattr(self, name)) is not None and not 0 < share <= 1:
+            share = getattr(self, name)
+            if share is not None and not 0 < share <= 1:
                 raise InputError(f"{name} must be above 0 and at most 1, not {share}.")
 
     def _encode(self, y: np.ndarray) -> np.ndarray:
@@ -196,7 +197,8 @@ class LinearPredictor(ClassifierMixin, BaseEstimator):
                 "Only binary classification is supported. "
                 f"The labels hold {len(counts)} class(es): {name_some(self.classes_)}."
             )
-        if counts.min() < (needed := 3 if self.n_genes == "loo" else 2):
+        needed = 3 if self.n_genes == "loo" else 2
+        if counts.min() < needed:
             smallest = self.classes_[counts.argmin()]
             raise InputError(f"Class {smallest} has {counts.min()} sample(s), and needs {needed}.")
         return classes
@@ -232,7 +234,8 @@ class LinearPredictor(ClassifierMixin, BaseEstimator):
         if not (isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_")):
             values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
             return values[:, self._chosen]
-        if len(absent := self.weights_.index.difference(X.columns)):
+        absent = self.weights_.index.difference(X.columns)
+        if len(absent):
             raise InputError(
                 f"The table lacks the predictor's {name_some(absent)}. "
                 "Use `restrict` to refit on the features that it has."

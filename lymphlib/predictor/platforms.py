@@ -28,7 +28,8 @@ def normalise_affymetrix(
         present = signal.gt(signal.median(axis=1), axis=0)
     usually_present = present.columns[present.mean() > 0.5]
     medians = signal[usually_present].median(axis=1)
-    if len(unusable := medians.index[~(medians > 0)]):
+    unusable = medians.index[~(medians > 0)]
+    if len(unusable):
         raise InputError(
             f"The present probes of {name_some(unusable)} have no positive median. "
             "This needs linear signal, not logs or ratios."
@@ -52,6 +53,7 @@ def match_moments(X: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     if not len(shared):
         raise InputError("The two tables share no gene.")
     X, reference = X[shared], reference[shared]
-    if len(constant := shared[X.nunique() < 2]):
+    constant = shared[X.nunique() < 2]
+    if len(constant):
         raise InputError(f"These genes don't vary, so they can't be scaled: {name_some(constant)}.")
     return (X - X.mean()) / X.std() * reference.std() + reference.mean()

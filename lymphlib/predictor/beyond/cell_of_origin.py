@@ -1,11 +1,13 @@
 """ABC/GCB calls for any table of lymphomas, with a refusal where they can't be trusted."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.predictor.beyond.genes import predictor_genes
-from lymphlib.predictor.beyond.likeness import Yardstick, count_tumours, require_most_on_scale
+from lymphlib.predictor.beyond.outliers import OutlierScreen, count_tumours, require_most_on_scale
 from lymphlib.predictor.beyond.subtype_mix import (
     MIX_ABC_SHARES,
     MIXES,
@@ -24,6 +26,24 @@ SMALLEST_MINORITY = 0.08
 
 class _UnsoundScale(InputError):
     """A cohort can't set the genes' scale. The message goes on from that cohort's name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Calls:
+    """The `table` of calls, and all that was learnt on the way to it.
+
+    `patients` and `cohort` hold the predictor's genes in the samples, and in the cohort that set
+    the scale. `cohort_table` has that cohort's own calls.
+    """
+
+    table: pd.DataFrame
+    cohort_table: pd.DataFrame
+    patients: pd.DataFrame
+    cohort: pd.DataFrame
+    abc_share: float
+    spread: float
+    not_called: dict[str, str]
+    notes: list[str]
 
 
 def call_cell_of_origin(X: pd.DataFrame, reference: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -79,6 +99,19 @@ def call_cell_of_origin(X: pd.DataFrame, reference: pd.DataFrame | None = None) 
     >>> ll.call_cell_of_origin(X[:1], reference=X[1:])["call"].tolist()
     ['GCB']
     """
+    calls = call_samples(X, reference)
+    calls.table.attrs = {
+        "genes": list(calls.patients.columns),
+        "abc_share": calls.abc_share,
+        "spread": calls.spread,
+        "not_called": calls.not_called,
+        "notes": calls.notes,
+    }
+    return calls.table
+
+
+def call_samples(X: pd.DataFrame, reference: pd.DataFrame | None = None) -> Calls:
+    """As `call_cell_of_origin`, with all that a report needs."""
     try:
         return _call(X, reference)
     except _UnsoundScale as fault:
@@ -89,24 +122,25 @@ def call_cell_of_origin(X: pd.DataFrame, reference: pd.DataFrame | None = None) 
         raise InputError(f"The reference cohort {fault} {cure}") from None
 
 
-def _call(X: pd.DataFrame, reference: pd.DataFrame | None) -> pd.DataFrame:
+def _call(X: pd.DataFrame, reference: pd.DataFrame | None) -> Calls:
     # 1. Find the shared genes, and refit the model on them. The `cohort` sets the scale.
     _require_patients(X if reference is None else reference)
-    patients, cohort = predictor_genes(X, reference)
+    all_patients, whole_cohort = predictor_genes(X, reference)
+    patients, cohort = all_patients, whole_cohort
     model = stored_model().subset(list(cohort.columns)).without_level()
 
     # 2. Set aside what can't be compared. A failed array must not set the scale either.
-    yardstick = Yardstick(cohort, model)
-    faults = yardstick.faults(patients)
-    cohort = cohort[yardstick.faults(cohort).isna()]
+    screen = OutlierScreen(cohort, model)
+    faults = screen.faults(patients)
+    cohort = cohort[screen.faults(cohort).isna()]
     _require_patients(cohort)
     require_most_on_scale(faults)
     patients = patients[faults.isna()]
     if reference is not None:
-        yardstick.require_alike_as_a_group(patients)
+        screen.require_alike_as_a_group(patients)
 
     # 3. Remove each sample's level, standardise each gene, and find the mix of subtypes.
-    patients, cohort = yardstick.remove_level(patients), yardstick.remove_level(cohort)
+    patients, cohort = screen.remove_level(patients), screen.remove_level(cohort)
     patients = (patients - cohort.mean()) / cohort.std()
     cohort = (cohort - cohort.mean()) / cohort.std()
     n_tumours = count_tumours(cohort, model)
@@ -115,18 +149,17 @@ def _call(X: pd.DataFrame, reference: pd.DataFrame | None) -> pd.DataFrame:
 
     # 4. Match the genes to Rosenwald's, score (equation 1), and apply Bayes' rule (equation 2).
     calls = _average_over_mixes(model, patients, posterior)
-    calls["call"] = decide(calls["p_abc"].to_numpy(), ["ABC", "GCB"], CERTAINTY)
-
-    calls = calls.reindex(faults.index).set_axis(X.index)
     not_called = faults.set_axis(X.index).dropna()
-    calls.attrs = {
-        "genes": model.genes,
-        "abc_share": abc_share,
-        "spread": spread,
-        "not_called": not_called.to_dict(),
-        "notes": _notes(model.genes, abc_share, not_called, len(cohort), n_tumours),
-    }
-    return calls
+    return Calls(
+        table=calls.reindex(faults.index).set_axis(X.index),
+        cohort_table=_average_over_mixes(model, cohort, posterior),
+        patients=all_patients.set_axis(X.index),
+        cohort=whole_cohort,
+        abc_share=abc_share,
+        spread=spread,
+        not_called=not_called.to_dict(),
+        notes=_notes(model.genes, abc_share, not_called, len(cohort), n_tumours),
+    )
 
 
 def _require_patients(cohort: pd.DataFrame) -> None:
@@ -174,7 +207,9 @@ def _average_over_mixes(
         matched = as_if_mixed(model, standardised.to_numpy(), mix)
         score += weight * model.caller.score(matched)
         p_abc += weight * probability(model.caller.log_odds(matched))
-    return pd.DataFrame({"score": score, "p_abc": np.minimum(p_abc, 1)}, standardised.index)
+    p_abc = np.minimum(p_abc, 1)
+    calls = decide(p_abc, ["ABC", "GCB"], CERTAINTY)
+    return pd.DataFrame({"score": score, "p_abc": p_abc, "call": calls}, standardised.index)
 
 
 def _notes(

@@ -10,6 +10,7 @@ from lymphlib import predictor
 from lymphlib.predictor.beyond.subtype_model import stored_model
 from lymphlib.predictor.score import UNCLASSIFIED
 from lymphlib.style import SUBTYPE_COLOURS
+from lymphlib.workflows.classify.analysis import Classification
 from lymphlib.workflows.reports.blocks import (
     ONE_COLUMN,
     TWO_COLUMNS,
@@ -22,8 +23,6 @@ from lymphlib.workflows.reports.blocks import (
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from lymphlib.workflows.classify.workflow import ClassifyResult
 
 CAUTION = "For research and teaching, not for treating patients."
 CALLS = ["GCB", UNCLASSIFIED, "ABC"]
@@ -52,7 +51,7 @@ def count_calls(calls: pd.Series) -> str:
     return f"Calls: {', '.join(counts)}."
 
 
-def findings(result: "ClassifyResult") -> list[str]:
+def findings(result: Classification) -> list[str]:
     calls = result.calls
     if len(calls) == 1:
         call, p_abc = calls["call"].item(), calls["p_abc"].item()
@@ -68,7 +67,8 @@ def findings(result: "ClassifyResult") -> list[str]:
         if result.not_called:
             first += f" No call could be made for {len(result.not_called):,}."
     sentences = [first]
-    if (n_genes := result.patients.shape[1]) < FEW_GENES:
+    n_genes = result.patients.shape[1]
+    if n_genes < FEW_GENES:
         sentences.append(
             f"Only {n_genes} of the predictor's {len(stored_model().genes)} genes were found, so "
             "expect more wrong and unclassified calls than with all of them."
@@ -79,7 +79,7 @@ def findings(result: "ClassifyResult") -> list[str]:
     return sentences
 
 
-def sections(result: "ClassifyResult") -> list[Section]:
+def sections(result: Classification) -> list[Section]:
     found = [Section("The calls", _call_blocks(result))]
     if result.agreements:
         found.append(Section("Agreement with your own labels", _agreement_blocks(result)))
@@ -92,7 +92,7 @@ def sections(result: "ClassifyResult") -> list[Section]:
     return [*found, Section("Every sample's call", [_every_call(result)])]
 
 
-def methods(result: "ClassifyResult") -> Methods:
+def methods(result: Classification) -> Methods:
     genes = result.patients.columns
     scale = "a reference cohort" if result.has_reference else "the cohort itself"
     text = Methods(
@@ -117,7 +117,7 @@ def methods(result: "ClassifyResult") -> Methods:
     return text + result.survival.methods() if result.survival else text
 
 
-def _call_blocks(result: "ClassifyResult") -> list[Block]:
+def _call_blocks(result: Classification) -> list[Block]:
     blocks: list[Block] = [
         "Each sample gets a score from the predictor's genes, and from the score a probability of "
         "being ABC. ABC tumours are high in the upper genes of the heat map, and GCB tumours in "
@@ -149,8 +149,8 @@ def _call_blocks(result: "ClassifyResult") -> list[Block]:
     return blocks
 
 
-def _agreement_blocks(result: "ClassifyResult") -> list[Block]:
-    figures = result.tables()["agreement"]
+def _agreement_blocks(result: Classification) -> list[Block]:
+    figures = pd.concat([labels.figures() for labels in result.agreements])
     figures = figures.rename(columns=lambda name: name.replace("_", " "))
     caption = (
         "Agreement is a share of the samples. Kappa is 1 for full agreement, and 0 for what chance "
@@ -164,7 +164,7 @@ def _agreement_blocks(result: "ClassifyResult") -> list[Block]:
     return blocks
 
 
-def _every_call(result: "ClassifyResult") -> Listing:
+def _every_call(result: Classification) -> Listing:
     calls = result.calls
     reasons = {sample: f"not called: {why}" for sample, why in result.not_called.items()}
     table = {
@@ -182,7 +182,7 @@ def _percent(probability: float) -> str:
     return f"{50 + np.trunc(1000 * (probability - 0.5)) / 10:.1f}%"
 
 
-def _draw_calls(result: "ClassifyResult", figure: "Figure") -> None:
+def _draw_calls(result: Classification, figure: "Figure") -> None:
     calls = result.calls.dropna().sort_values("score")
     model = stored_model().subset(list(result.patients.columns))
     genes = result.patients.loc[calls.index] - result.cohort.mean()
@@ -201,8 +201,8 @@ def _draw_calls(result: "ClassifyResult", figure: "Figure") -> None:
     bottom.set_xlabel("Samples, by rising score")
 
 
-def _draw_among_reference(result: "ClassifyResult", figure: "Figure") -> None:
-    own = predictor.call_cell_of_origin(result.cohort)
+def _draw_among_reference(result: Classification, figure: "Figure") -> None:
+    own = result.cohort_calls
     ax = figure.subplots()
     scores = [own.loc[own["call"] == name, "score"] for name in CALLS]
     ax.hist(scores, 20, stacked=True, color=[SUBTYPE_COLOURS[name] for name in CALLS], label=CALLS)

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
+from lymphlib.errors import InputError
 from lymphlib.workflows.options import (
     ExpressionOptions,
     FileOptions,
     option,
+    settings_from,
     where_option,
 )
 
@@ -62,3 +64,47 @@ class MixtureOptions(ExpressionOptions, FileOptions):
     animal_annotation: FilePath | pd.Series | None = option(
         None, "As --annotation, for the animals.", "FILE"
     )
+
+    @property
+    def cohorts(self) -> dict[str, tuple[TableSource, TableSource]]:
+        """The expression and the labels of each species that is given so."""
+        given = {"animal": self.animal, "human": self.human}
+        return {species: tables for species, tables in given.items() if tables}
+
+    @property
+    def results(self) -> dict[str, TableSource]:
+        """The table of effects of each species that has its own."""
+        given = {"animal": self.animal_effects, "human": self.human_effects}
+        return {species: table for species, table in given.items() if table is not None}
+
+    def check(self) -> None:
+        super().check()
+        apart = self.effects is None
+        if sorted([*self.cohorts, *self.results]) != (["animal", "human"] if apart else []):
+            raise InputError(
+                "Give either a table of EFFECTS, or each species once: --animal or "
+                "--animal-effects, and --human or --human-effects."
+            )
+        if not self.animal:
+            _refuse("--animal", animal_annotation=self.animal_annotation)
+        if not self.human:
+            _refuse("--human", annotation=self.annotation)
+        if not self.cohorts:
+            _refuse(
+                "--animal or --human",
+                group_column=self.group_column,
+                genes_in=self.genes_in,
+                where=self.where,
+                groups=None if tuple(self.groups) == ("ABC", "GCB") else self.groups,
+            )
+        if not apart:
+            _refuse("a table per species, not EFFECTS", orthologs=self.orthologs)
+        elif self.orthologs is None:
+            _refuse("--orthologs", columns=self.columns)
+
+
+def _refuse(needed: str, **options: object) -> None:
+    """An option that would have no effect is refused, and not dropped in silence."""
+    given = settings_from(**options)
+    if given:
+        raise InputError(f"--{next(iter(given))} goes with {needed}.")

@@ -8,12 +8,11 @@ import pandas as pd
 from lymphlib import mixture
 from lymphlib.mixture.beyond.weighted import SURE, GeneCategories
 from lymphlib.mixture.categories import SPECIES
+from lymphlib.workflows.mixture.analysis import Comparison
 from lymphlib.workflows.reports.blocks import ONE_COLUMN, Block, Listing, Methods, Plot, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from lymphlib.workflows.mixture.workflow import MixtureResult
 
 SU = (
     "Su Y, Nielsen D, Zhu L, Richards K, Suter S, Breen M, Motsinger-Reif A, Osborne J (2013). "
@@ -42,7 +41,7 @@ def noise_notes(categories: GeneCategories) -> list[str]:
     ]
 
 
-def findings(result: "MixtureResult") -> list[str]:
+def findings(result: Comparison) -> list[str]:
     """How many genes surely change, and in which species."""
     genes = result.categories.genes
     sure = _surely_changed(genes)
@@ -74,7 +73,7 @@ def findings(result: "MixtureResult") -> list[str]:
     return sentences
 
 
-def sections(result: "MixtureResult") -> list[Section]:
+def sections(result: Comparison) -> list[Section]:
     """All genes in a figure and by category, and then the leading genes."""
     genes = result.categories.genes
     plot = Plot(
@@ -106,7 +105,7 @@ def sections(result: "MixtureResult") -> list[Section]:
     return found
 
 
-def methods(result: "MixtureResult") -> Methods:
+def methods(result: Comparison) -> Methods:
     """What was done to these data, and nothing else."""
     text = Methods("")
     if result.from_expression:
@@ -133,7 +132,7 @@ def methods(result: "MixtureResult") -> Methods:
     )
 
 
-def _noise_methods(result: "MixtureResult", species: str) -> Methods:
+def _noise_methods(result: Comparison, species: str) -> Methods:
     inflation = result.categories.inflation.get(species)
     if inflation is None:
         return Methods(

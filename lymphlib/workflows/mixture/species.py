@@ -9,11 +9,61 @@ from lymphlib import datasets, io, mixture
 from lymphlib.errors import InputError, name_some
 from lymphlib.genes import match_symbols
 from lymphlib.io.tables.features import find_column, says
-from lymphlib.workflows.inputs import TableSource
+from lymphlib.workflows.inputs import TableSource, symbols_from
+from lymphlib.workflows.mixture.options import MixtureOptions
 from lymphlib.workflows.notes import Notes, tally
 from lymphlib.workflows.patients import meeting
 
 HOMOLOGENE_ANIMALS = ("dog", "mouse", "rat")
+
+
+def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dict[str, float]]:
+    """The paired effects, and the `chance_inflation` of each species that has expression."""
+    scale, decimal = options.scale, options.decimal
+    if options.effects is not None:
+        pairs = io.read_effects(
+            options.effects, columns=options.columns, scale=scale, decimal=decimal
+        )
+        return notes.take(pairs), {}
+
+    tables, inflation = {}, {}
+    for species, source in options.results.items():
+        # Beside expression, --scale describes the expression alone.
+        table = io.read_species_effects(
+            source, species, scale=None if options.cohorts else scale, decimal=decimal
+        )
+        tables[species] = notes.take(table)
+    expression, samples = _read_cohorts(options, notes)
+    for species, kept in samples.items():
+        labels = group_labels(kept, options.groups, options.group_column, species, notes)
+        X = expression[species].loc[kept.index]
+        table = mixture.effects_with_errors(X, labels, options.groups)
+        tables[species] = table.set_axis([species, f"{species}_se"], axis=1)
+        inflation[species] = mixture.chance_inflation(X, labels, options.groups)
+    orthologs = read_orthologs(options.orthologs, options.columns, notes)
+    return pair_species(tables, orthologs, notes), inflation
+
+
+def _read_cohorts(
+    options: MixtureOptions, notes: Notes
+) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
+    """By species: the expression, and the table of the samples that pass ``--where``."""
+    annotations = {"animal": options.animal_annotation, "human": options.annotation}
+    expression, samples = {}, {}
+    for species, (values, clinical) in options.cohorts.items():
+        notes.tell(f"The {species}s:")
+        X = io.read_expression(
+            values,
+            annotation=symbols_from(annotations[species]),
+            genes_in=options.genes_in,
+            scale=options.scale,
+            decimal=options.decimal,
+        )
+        expression[species] = notes.take(X)
+        table = io.read_clinical(clinical, X.index, survival=False, decimal=options.decimal)
+        samples[species] = notes.take(table)
+    conditions = [options.where] if isinstance(options.where, str) else options.where
+    return expression, apply_where(samples, conditions, notes)
 
 
 def apply_where(

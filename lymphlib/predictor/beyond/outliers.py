@@ -22,7 +22,7 @@ BIOLOGICAL_SHIFT = 0.6  # How far a real group, such as Type III, lies from a co
 MOST_COMPARED = 500  # So many samples are enough to learn how often replicates occur.
 
 
-class Yardstick:
+class OutlierScreen:
     """A cohort's centre and widths, from quantiles so that a few bad samples don't move them."""
 
     def __init__(self, cohort: pd.DataFrame, model: SubtypeModel) -> None:

@@ -1,4 +1,4 @@
-"""Write the model that `call_cell_of_origin` ships with: python tests/predictor/refit_model.py"""
+"""Run this script to write the model that `call_cell_of_origin` ships with."""
 
 from lymphlib.datasets import load_rosenwald
 from lymphlib.predictor.beyond.subtype_model import STORED, fit_subtype_model
