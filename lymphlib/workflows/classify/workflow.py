@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from lymphlib import io
 from lymphlib.errors import InputError
+from lymphlib.io.expression.read import Expression, read_cohorts
 from lymphlib.predictor.beyond.cell_of_origin import call_samples
 from lymphlib.workflows.classify import report as classify_report
 from lymphlib.workflows.classify.analysis import Classification
 from lymphlib.workflows.classify.labels import compare_labels
 from lymphlib.workflows.classify.options import ClassifyOptions
-from lymphlib.workflows.inputs import symbols_from
+from lymphlib.workflows.expression import hints_from
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import takes_options
 from lymphlib.workflows.outcomes import compare_groups
@@ -65,11 +65,12 @@ def classify(options: ClassifyOptions) -> ClassifyResult:
     """
     check_destinations("classify", options.report, overwrite=options.overwrite)
     notes = Notes()
-    X, reference = _read_expression(options, notes)
-    patients = read_patients(X.index, options, notes, decimal=options.decimal)
-    X = X.loc[patients.samples]
-    if reference is not None:
-        _require_one_kind(X, reference)
+    tables = _read_expression(options, notes)
+    patients = read_patients(tables[0].values.index, options, notes, decimal=options.decimal)
+    X, reference = tables[0].values.loc[patients.samples], None
+    if options.reference is not None:
+        reference = tables[1].values
+        _require_one_kind(tables[0].scale, tables[1].scale, len(X))
 
     found = call_samples(X, reference)
     calls = found.table["call"]
@@ -95,37 +96,26 @@ def classify(options: ClassifyOptions) -> ClassifyResult:
     return result
 
 
-def _read_expression(
-    options: ClassifyOptions, notes: Notes
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The samples to call, and the reference if there is one."""
-    sources = [options.expression]
-    if options.reference is not None:
-        sources.insert(0, options.reference)
-    tables = io.read_alike(
-        sources,
-        genes_in=options.genes_in,
-        scale=options.scale,
-        annotation=symbols_from(options.annotation),
-        decimal=options.decimal,
-        even_depths=False,  # The caller removes each sample's level itself.
-        tumours_only=True,
-    )
-    for table in reversed(tables):
-        if notes.take(table).attrs.get("numbered_probes"):
+def _read_expression(options: ClassifyOptions, notes: Notes) -> list[Expression]:
+    """The samples to call, and then the reference if there is one."""
+    sources = [table for table in (options.reference, options.expression) if table is not None]
+    # Depths are left uneven, as the caller removes each sample's level itself.
+    tables = read_cohorts(sources, hints_from(options), even_depths=False, tumours_only=True)[::-1]
+    for table in tables:
+        notes.tell(*table.notes)
+        if table.numbered_probes:
             raise InputError(
                 "The genes seem to be named by an array's own numbers, which would be mistaken for "
                 "Entrez ids. Give their symbols with --annotation."
             )
-    return tables[-1], None if options.reference is None else tables[0]
+    return tables
 
 
-def _require_one_kind(X: pd.DataFrame, reference: pd.DataFrame) -> None:
+def _require_one_kind(ours: str, theirs: str, n_samples: int) -> None:
     """Counts differ from TPM by each gene's length. A group shows that; a few samples don't."""
-    ours, theirs = X.attrs["scale"], reference.attrs["scale"]
-    if ours != theirs and {ours, theirs} != {"log", "linear"} and len(X) < ENOUGH_TO_CHECK:
+    if ours != theirs and {ours, theirs} != {"log", "linear"} and n_samples < ENOUGH_TO_CHECK:
         raise InputError(
-            f"The samples' scale is {ours} and the reference's is {theirs}, and {len(X)} sample(s) "
-            "are too few to show that the two are alike. Measure and normalise them in one way. "
-            "If they already are, state their scale with --scale."
+            f"The samples' scale is {ours} and the reference's is {theirs}, and "
+            f"{n_samples} sample(s) are too few to show that the two are alike. Measure and "
+            "normalise them in one way. If they already are, state their scale with --scale."
         )

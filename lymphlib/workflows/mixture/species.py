@@ -8,8 +8,11 @@ import pandas as pd
 from lymphlib import datasets, io, mixture
 from lymphlib.errors import InputError, name_some
 from lymphlib.genes import match_symbols
+from lymphlib.io.effects.read import effects_of_both, effects_of_one, ortholog_pairs
+from lymphlib.io.expression.read import read_cohorts
 from lymphlib.io.tables.features import find_column, says
-from lymphlib.workflows.inputs import TableSource, symbols_from
+from lymphlib.workflows.expression import hints_from
+from lymphlib.workflows.inputs import TableSource
 from lymphlib.workflows.mixture.options import MixtureOptions
 from lymphlib.workflows.notes import Notes, tally
 from lymphlib.workflows.patients import meeting
@@ -21,7 +24,7 @@ def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dic
     """The paired effects, and the `chance_inflation` of each species that has expression."""
     scale, decimal = options.scale, options.decimal
     if options.effects is not None:
-        pairs = io.read_effects(
+        pairs = effects_of_both(
             options.effects, columns=options.columns, scale=scale, decimal=decimal
         )
         return notes.take(pairs), {}
@@ -29,7 +32,7 @@ def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dic
     tables, inflation = {}, {}
     for species, source in options.results.items():
         # Beside expression, --scale describes the expression alone.
-        table = io.read_species_effects(
+        table = effects_of_one(
             source, species, scale=None if options.cohorts else scale, decimal=decimal
         )
         tables[species] = notes.take(table)
@@ -52,14 +55,8 @@ def _read_cohorts(
     expression, samples = {}, {}
     for species, (values, clinical) in options.cohorts.items():
         notes.tell(f"The {species}s:")
-        X = io.read_expression(
-            values,
-            annotation=symbols_from(annotations[species]),
-            genes_in=options.genes_in,
-            scale=options.scale,
-            decimal=options.decimal,
-        )
-        expression[species] = notes.take(X)
+        hints = hints_from(options, annotation=annotations[species])
+        X = expression[species] = notes.take(read_cohorts([values], hints)[0])
         table = io.read_clinical(clinical, X.index, survival=False, decimal=options.decimal)
         samples[species] = notes.take(table)
     conditions = [options.where] if isinstance(options.where, str) else options.where
@@ -118,7 +115,7 @@ def read_orthologs(
     if isinstance(source, str) and source in HOMOLOGENE_ANIMALS and not Path(source).is_file():
         notes.tell(f"Orthologs: HomoloGene's, for the {source}.")
         return datasets.load_homologene(source)
-    return notes.take(io.read_orthologs(source, columns=columns))
+    return notes.take(ortholog_pairs(source, columns=columns))
 
 
 def pair_species(
