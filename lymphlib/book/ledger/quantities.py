@@ -8,10 +8,10 @@ Newcombe RG (1998). Statistics in Medicine 17:873. Squaring and adding two inter
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import NormalDist
+
+from lymphlib.stats.intervals import proportion_interval
 
 Interval = tuple[float, float]
-Z = NormalDist().inv_cdf(0.975)
 # Counts and times have no natural margin, so theirs is this part of the paper's figure.
 RELATIVE_MARGIN = 0.25
 
@@ -54,10 +54,7 @@ KINDS = {
 
 def share_interval(percent: float, n: int) -> Interval:
     """Wilson's 95% interval for a percentage of `n`, which need not come from a whole count."""
-    share, weight = percent / 100, Z**2 / n
-    centre = (share + weight / 2) / (1 + weight)
-    arm = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    return max(0, 100 * (centre - arm)), min(100, 100 * (centre + arm))
+    return proportion_interval(min(percent / 100, 1) * n, n)
 
 
 def borrowed_interval(kind: Kind, figure: float, ours: Interval, size_ratio: float) -> Interval:
