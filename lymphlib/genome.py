@@ -27,7 +27,6 @@ SPELLINGS = [
         rf"{ARM}[ ._:-]?{CHANGE}",
     )
 ]
-MENTIONS_ARM = re.compile(r"[\dXYxy][PQpq]")
 NUMBERED = {"23": "X", "24": "Y"}
 
 
@@ -81,8 +80,6 @@ def chromosome_name(label: str) -> str:
 
 
 def _arm_event(label: object) -> str | None:
-    if not MENTIONS_ARM.search(str(label)):  # Most genes, settled at little cost.
-        return None
     for spelling in SPELLINGS:
         if match := spelling.fullmatch(str(label).strip()):
             return ("+" if match["change"].lower() in GAINS else "-") + _spell_arm(match)

@@ -155,7 +155,8 @@ class ClinicalOptions(Options):
 
     @property
     def has_table(self) -> bool:
-        return bool(settings_from(clinical=self.clinical))
+        is_empty_list = isinstance(self.clinical, list | tuple) and not self.clinical
+        return self.clinical is not None and not is_empty_list
 
     def check(self) -> None:
         super().check()

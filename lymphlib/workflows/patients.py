@@ -6,9 +6,8 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from lymphlib import io
 from lymphlib.errors import InputError, name_some
-from lymphlib.io.clinical.read import patient_column
+from lymphlib.io.clinical.read import for_samples, patient_column, read_clinical_tables
 from lymphlib.io.tables.features import as_covariate, find_column, says
 from lymphlib.workflows.inputs import TableSource
 from lymphlib.workflows.notes import Notes
@@ -61,28 +60,29 @@ def read_patients(
     """
     features, outcomes, endpoint = pd.DataFrame(index=samples), None, ""
     if options.has_table:
-        table = io.read_clinical(
+        found = read_clinical_tables(
             options.clinical,
             samples,
-            time=options.time,
-            event=options.event,
-            time_unit=options.time_unit,
-            dead=options.dead,
+            options.time,
+            options.event,
+            options.time_unit,
+            options.dead,
             survival=survival,
             decimal=decimal,
         )
-        notes.take(table)
-        endpoint = table.attrs.pop("endpoint", "")
-        features = table.drop(columns=table.attrs.pop("survival_columns", []))
-        if endpoint:
-            outcomes = table[["time", "event"]]
+        notes.tell(*found.notes)
+        features = for_samples(found.cells, samples)
+        if found.survival is not None and found.survival.endpoint:
+            endpoint = found.survival.endpoint
+            features = features.drop(columns=list(found.survival.columns))
+            outcomes = for_samples(found.survival.outcomes, samples)
     if traits is not None:
         features = features.join(traits.reindex(samples), rsuffix=" (with the data)")
     if outcomes is None and (options.adjust or options.horizon):
         raise InputError("--adjust and --horizon need follow-up and status: see --time, --event.")
 
     for condition in _listed(options.where):
-        features = meeting(condition, features, notes)
+        features = rows_where(condition, features, notes)
     if outcomes is not None:
         outcomes = _one_sample_each(outcomes.loc[features.index], features, notes)
     patients = Patients(features, outcomes, endpoint, options)
@@ -115,7 +115,7 @@ def _column(features: pd.DataFrame, name: str, option: str) -> pd.Series:
     return features[find_column(features.columns, name, option)]
 
 
-def meeting(condition: str, features: pd.DataFrame, notes: Notes) -> pd.DataFrame:
+def rows_where(condition: str, features: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     """The rows that meet a condition such as ``Type=DLBC``."""
     name, equals, wanted = (part.strip() for part in condition.partition("="))
     if not (name and equals and wanted):
@@ -129,3 +129,6 @@ def meeting(condition: str, features: pd.DataFrame, notes: Notes) -> pd.DataFram
         f"Kept the {meets.sum():,} of {len(features):,} samples whose {column.name} is {wanted}."
     )
     return features[meets]
+
+
+meeting = rows_where

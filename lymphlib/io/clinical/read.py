@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some, require_unique
-from lymphlib.io.clinical.survival import read_survival
+from lymphlib.io.clinical.survival import Survival, read_survival
 from lymphlib.io.expression.series_matrix import is_series, series_samples
 from lymphlib.io.tables.cells import EITHER, header_key, is_gap, is_number
 from lymphlib.io.tables.names import SAMPLE_HEADER
@@ -21,6 +21,15 @@ PATIENT_HEADER = r"(bcr )?(patient|subject)( ?(id|barcode))?"
 SPECIMEN_HEADER = r"(tumou?r )?(sample|specimen)( ?(id|name|barcode))?"
 
 Samples: TypeAlias = Sequence[str] | pd.Index | None
+
+
+@dataclass(frozen=True, eq=False)
+class Clinical:
+    """Clinical tables, joined. `cells` has a row of text for each sample that has one."""
+
+    cells: pd.DataFrame
+    survival: Survival | None
+    notes: list[str]
 
 
 def read_clinical(
@@ -66,22 +75,46 @@ def read_clinical(
     >>> ll.io.read_clinical(table, ["a", "b"])[["time", "event"]].to_numpy().tolist()
     [[2.5, 0.0], [0.5, 1.0]]
     """
+    found = read_clinical_tables(
+        source, samples, time, event, time_unit, dead, survival=survival, decimal=decimal
+    )
+    table = found.cells
+    if found.survival is not None:
+        table = table.join(found.survival.outcomes)
+    if samples is not None:
+        table = for_samples(table, samples)
+    table.attrs = {"notes": found.notes}
+    if found.survival is not None:
+        table.attrs["endpoint"] = found.survival.endpoint
+    return table
+
+
+def read_clinical_tables(
+    source: FilePath | pd.DataFrame | Sequence[FilePath | pd.DataFrame],
+    samples: Samples,
+    time: str | None,
+    event: str | None,
+    time_unit: str | None,
+    dead: str | None,
+    *,
+    survival: bool,
+    decimal: str | None,
+) -> Clinical:
+    """What `read_clinical` reads, with the survival kept apart from the text."""
     sources = source if isinstance(source, list | tuple) else [source]
     table = _joined([_table(one, decimal) for one in sources], samples)
-    clinical, attrs = table.cells, {}
-    notes = table.notes
-    if survival:
-        found = read_survival(table, time, event, time_unit, dead)
-        # Whatever the file called time or event must not pass for ours.
-        taken = {column: f"{column} (as given)" for column in ("time", "event")}
-        clinical = clinical.rename(columns=taken).join(found.outcomes)
-        notes = [*notes, found.note]
-        used = [*found.outcomes, *(taken.get(column, column) for column in found.columns)]
-        attrs = {"endpoint": found.endpoint, "survival_columns": used}
-    if samples is not None:
-        clinical = clinical.reindex(pd.Index(map(str, samples), name="sample")).set_axis(samples)
-    clinical.attrs = {"notes": notes, **attrs}
-    return clinical
+    if not survival:
+        return Clinical(table.cells, None, table.notes)
+    found = read_survival(table, time, event, time_unit, dead)
+    # Whatever the file called time or event must not pass for ours.
+    taken = {column: f"{column} (as given)" for column in ("time", "event")}
+    found = replace(found, columns=tuple(taken.get(column, column) for column in found.columns))
+    return Clinical(table.cells.rename(columns=taken), found, [*table.notes, found.note])
+
+
+def for_samples(table: pd.DataFrame, samples: Sequence[str] | pd.Index) -> pd.DataFrame:
+    """The table's rows in the samples' order. A sample without a row has gaps."""
+    return table.reindex(pd.Index(map(str, samples), name="sample")).set_axis(samples)
 
 
 def patient_column(cells: pd.DataFrame) -> str | None:

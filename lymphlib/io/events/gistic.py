@@ -1,4 +1,6 @@
-"""GISTIC 2's files: its arm values, its table of peaks, and the SEG file that it starts from."""
+"""Copy number as GISTIC 2 writes it, and as cBioPortal passes it on: by arm, peak or gene."""
+
+from dataclasses import replace
 
 from lymphlib.genome import CHROMOSOMES, arm_name, chromosome_name
 from lymphlib.io.events.calls import NOT_CALLED, EventCalls, graded_events, signed_events
@@ -8,6 +10,7 @@ from lymphlib.io.tables.table import Table
 
 SEG_HEADER = ["sample", "chromosome", "start", "end", "markers", "log2"]
 LOW_LEVEL = 0.1  # GISTIC's default threshold for a gain or a loss.
+GENE_FIELDS = r"hugo symbol|entrez gene id|gene symbol|locus id|gene id|cytoband"
 
 
 def with_seg_header(layout: Layout) -> Layout:
@@ -59,3 +62,34 @@ def read_lesions(table: Table, min_grade: int) -> EventCalls:
     grades = peaks.numbers(tumours, names[signs.notna()])
     calls = graded_events(grades.T, min_grade)
     return EventCalls(calls, calls[[]], [], "GISTIC's peaks", has_grades=True)
+
+
+def is_arm_level(table: Table) -> bool:
+    """Whether this is cBioPortal's "generic assay", the form in which its arms' calls come."""
+    return bool(table.columns_like("entity stable id"))
+
+
+def as_arm_calls(table: Table) -> Table:
+    """A row per arm, with ``3q_status`` as ``3q``, and a column per tumour."""
+    entity = table.column("ENTITY_STABLE_ID")
+    cells = table.cells.drop(columns=table.columns_like("name|description|url"))
+    cells[entity] = cells[entity].str.replace(r"(?i)[_ ]status$", "", regex=True)
+    return replace(table, cells=cells.rename(columns={entity: "arm"}))
+
+
+def is_discrete(table: Table) -> bool:
+    """Whether genes have calls from -2, a deep deletion, to 2, an amplification.
+
+    GISTIC's ``all_thresholded.by_genes.txt``, from which such files are made, counts too.
+    """
+    is_by_gene = table.cells.columns[0] in table.columns_like("hugo symbol|gene symbol")
+    return is_by_gene and bool(table.cells.isin(["-1", "-2", "-1.0", "-2.0"]).any(axis=None))
+
+
+def as_gene_calls(table: Table) -> Table:
+    """A row per gene, under its symbol or else its id, and a column per tumour."""
+    symbol, *fields = table.columns_like(GENE_FIELDS)
+    names = table.cells[[symbol, *fields[:1]]].astype("string").bfill(axis=1).iloc[:, 0]
+    # A symbol that stands for several loci is told apart by its row.
+    names = names.mask(names.duplicated(), names + " (row " + (names.index + 1).astype(str) + ")")
+    return replace(table, cells=table.cells.drop(columns=fields).assign(**{symbol: names}))

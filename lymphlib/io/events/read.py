@@ -6,7 +6,7 @@ import pandas as pd
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.genome import is_arm
-from lymphlib.io.events import cbioportal, cgh, gistic, maf, segments
+from lymphlib.io.events import cgh, gistic, maf, segments
 from lymphlib.io.events.call_table import read_call_table
 from lymphlib.io.events.calls import EventCalls, graded_events, signed_events
 from lymphlib.io.tables import tcga
@@ -58,16 +58,16 @@ def read_event_calls(
         found = gistic.read_lesions(table, min_grade)
     elif gistic.are_arm_values(table):
         found = gistic.read_arm_values(table, min_grade)
-    elif cbioportal.is_arm_level(table):
-        found = _read_calls(cbioportal.as_arm_calls(table), "rows", min_grade)
+    elif gistic.is_arm_level(table):
+        found = _read_calls(gistic.as_arm_calls(table), "rows", min_grade)
     elif segments.are_segments(table):
         found = segments.read_segments(table, genome)
     elif cgh.string_column(table):
         found = cgh.read_strings(table)
     elif maf.is_list(table):
         found = maf.read_list(table, all_variants, min_grade)
-    elif cbioportal.is_discrete(table):
-        found = _read_calls(cbioportal.as_gene_calls(table), "rows", min_grade, signed=True)
+    elif gistic.is_discrete(table):
+        found = _read_calls(gistic.as_gene_calls(table), "rows", min_grade, signed=True)
     else:
         found = _read_calls(table, events_in, min_grade)
     if min_grade > 1 and not found.has_grades:
