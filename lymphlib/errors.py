@@ -31,6 +31,15 @@ def name_some(names: Iterable[object], most: int = 5) -> str:
     return ", ".join(listed[:most]) + rest
 
 
+def counted(n: int, noun: str, plural: str | None = None) -> str:
+    """A number with its noun, for a sentence.
+
+    >>> counted(1, "sample"), counted(2000, "sample"), counted(2, "tumour has", "tumours have")
+    ('1 sample', '2,000 samples', '2 tumours have')
+    """
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
 def require_unique(names: Iterable[Hashable], what: str, cure: str = "Keep one of each.") -> None:
     """Refuse names that occur more than once. `what` is their plural, such as "samples"."""
     repeated = [name for name, count in Counter(names).items() if count > 1]

@@ -15,11 +15,26 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def colours_for(groups: Iterable[Hashable]) -> dict[Hashable, str]:
-    """Give each subtype its fixed colour, and every other group a colour of its own."""
+    """Give each subtype its fixed colour, and every other group a colour of its own.
+
+    The colours go by the groups' names and not by their order, so that two figures agree.
+    """
     groups = list(dict.fromkeys(groups))
     taken = {SUBTYPE_COLOURS.get(str(group)) for group in groups}
     spare = (colour for colour in chain(PALETTE, _further_colours()) if colour not in taken)
-    return {group: SUBTYPE_COLOURS.get(str(group)) or next(spare) for group in groups}
+    by_name = sorted(groups, key=str)
+    colours = {group: SUBTYPE_COLOURS.get(str(group)) or next(spare) for group in by_name}
+    return {group: colours[group] for group in groups}
+
+
+def short_label(name: object, most: int = 24) -> str:
+    """A name that fits a figure. It loses its middle, as names often differ at their ends.
+
+    >>> ll.style.short_label("Diffuse large B-cell lymphoma, relapsed")
+    'Diffuse larg…a, relapsed'
+    """
+    text = str(name)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
 
 
 def _further_colours() -> Iterator[str]:

@@ -8,6 +8,10 @@ from .geo import load_geo as load_geo
 from .geo import load_platform as load_platform
 from .hummel import load_hummel as load_hummel
 from .immgen import load_immgen as load_immgen
+from .known_classes import load_breast_cancers as load_breast_cancers
+from .known_classes import load_burns as load_burns
+from .known_classes import load_golub as load_golub
+from .known_classes import load_sarcomas as load_sarcomas
 from .lenz import load_lenz as load_lenz
 from .orthologs import load_homologene as load_homologene
 from .orthologs import load_probe_genes as load_probe_genes
@@ -17,6 +21,7 @@ from .rosenwald import load_rosenwald as load_rosenwald
 from .rosenwald import load_rosenwald_subset as load_rosenwald_subset
 from .shipp import load_shipp as load_shipp
 from .su import load_su_arrays as load_su_arrays
+from .tcga import load_tcga_rnaseq as load_tcga_rnaseq
 from .tcga import load_tcga_segments as load_tcga_segments
 from .tree_benchmarks import load_kidney as load_kidney
 from .tree_benchmarks import load_ovarian as load_ovarian

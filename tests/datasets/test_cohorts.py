@@ -62,3 +62,35 @@ def test_shipp_has_both_diagnoses_and_the_paper_s_14_genes():
     cohort = ll.datasets.load_shipp()
     assert cohort.samples["diagnosis"].value_counts().to_dict() == {"DLBCL": 58, "FL": 19}
     assert cohort.features.query("predictor")["symbol"].nunique() == 14
+
+
+def group_means(cohort, column, genes):
+    return cohort.by_symbol()[genes].groupby(cohort.samples[column]).mean()
+
+
+@pytest.mark.needs("golub_leukemia.tab", "Dbio_GPL80.rda")
+def test_golub_s_myeloid_leukaemias_have_the_myeloid_genes():
+    cohort = ll.datasets.load_golub()
+    assert cohort.samples["diagnosis"].value_counts().to_dict() == {"ALL": 47, "AML": 25}
+    assert group_means(cohort, "diagnosis", ["MPO", "CD79A"]).idxmax().tolist() == ["AML", "ALL"]
+
+
+@pytest.mark.needs("nakayama_sarcoma.RData", "sorlie_breast.RData")
+def test_the_sarcomas_and_breast_cancers_have_their_classes():
+    sarcomas, breast = ll.datasets.load_sarcomas(), ll.datasets.load_breast_cancers()
+    tle1 = sarcomas.expression["203221_at"].groupby(sarcomas.samples["diagnosis"]).median()
+    assert (len(tle1), tle1.idxmax()) == (10, "synovial sarcoma")
+    assert (breast.expression.shape, breast.samples["diagnosis"].nunique()) == ((85, 456), 5)
+
+
+@pytest.mark.needs("camo_hb.rda", "camo_hb.group.rda", "camo_mb.rda", "camo_mb.group.rda")
+@pytest.mark.parametrize(("species", "gene"), [("human", "MMP8"), ("mouse", "Mmp8")])
+def test_a_neutrophil_gene_rises_in_the_burnt(species, gene):
+    assert group_means(ll.datasets.load_burns(species), "group", gene).idxmax() == "burn"
+
+
+@pytest.mark.needs("tcga_dlbc_rnaseq_28.rda", "tcga_dlbc_rnaseq_15.rda")
+def test_tcga_s_labels_belong_to_its_tumours():
+    cohort = ll.datasets.load_tcga_rnaseq()
+    assert (len(cohort.samples), cohort.samples["subtype"].count()) == (43, 38)
+    assert group_means(cohort, "subtype", ["IRF4", "MME"]).idxmax().tolist() == ["ABC", "GCB"]
