@@ -73,6 +73,7 @@ def figure_settings() -> dict:
         "axes.spines.right": False,
         "axes.prop_cycle": cycler(color=PALETTE),
         "legend.frameon": False,
+        "pdf.fonttype": 42,  # TrueType, which journals ask for, and not Type 3.
     }
 
 

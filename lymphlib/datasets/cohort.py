@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from lymphlib.genes import average_probes
+from lymphlib.genes import average_repeats
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -20,7 +20,7 @@ class Cohort:
     def by_symbol(self) -> pd.DataFrame:
         """Samples by gene symbols: the mean of each gene's features. Unnamed ones are left out."""
         symbols = self.features["symbol"].dropna().sort_values(kind="stable").rename("gene")
-        return average_probes(self.expression[symbols.index].set_axis(pd.Index(symbols), axis=1))
+        return average_repeats(self.expression[symbols.index].set_axis(pd.Index(symbols), axis=1))
 
     def __repr__(self) -> str:
         n_samples, n_features = self.expression.shape

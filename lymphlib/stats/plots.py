@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from lymphlib.stats.survival import SurvivalComparison
-from lymphlib.style import colours_for, number
+from lymphlib.style import colours_for, number, short_label
+
+LONGEST_BESIDE = 14  # A longer name takes a line of its own, above its numbers at risk.
 
 
 def plot_survival(
@@ -48,6 +50,11 @@ def plot_survival(
     return ax
 
 
+def lines_per_group(result: SurvivalComparison) -> int:
+    """How many lines each group takes below the axis, for choosing a figure's height."""
+    return 1 if all(len(str(group)) <= LONGEST_BESIDE for group in result.curves) else 2
+
+
 def _end_of_axis(result: SurvivalComparison) -> float:
     """The end of follow-up; past ten years, only while a tenth of the patients are followed."""
     times = np.concatenate([curve.index for curve in result.curves.values()])
@@ -74,8 +81,13 @@ def _write_at_risk(
 
     write("At risk", 0, 0, -1.6, "right", "black")
     write(f"log-rank P = {number(result.logrank_p)}", ax.get_xlim()[1], 0, 0, "right", "black")
-    for row, (group, counts) in enumerate(result.at_risk(times).iterrows(), start=1):
-        write("■", 0, row, -1.6, "right", colours[group])
-        write(str(group), 0, row, -2.8, "right", "black")
+    lines = lines_per_group(result)
+    for position, (group, counts) in enumerate(result.at_risk(times).iterrows()):
+        first_row, row = 1 + lines * position, lines * (position + 1)
+        write("■", 0, first_row, -1.6, "right", colours[group])
+        if lines == 1:
+            write(str(group), 0, row, -2.8, "right", "black")
+        else:
+            write(short_label(group, 52), 0, first_row, -1, "left", "black")
         for time, count in counts.items():
             write(str(count), time, row, 0, "center", "black")

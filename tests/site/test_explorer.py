@@ -1,12 +1,14 @@
 """The portrait explorer: on simulated data with a known answer, and on the built site."""
 
 import dataclasses
+import io
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 import lymphlib as ll
 from lymphlib.portraits.beyond.explorer import page as explorer
@@ -171,6 +173,30 @@ def test_the_search_knows_aliases(named, alias, gene, spot):
     named.get_by_label("Find a gene").fill(alias)
     expect(named.locator("#found")).to_contain_text(f"stands for {gene}")
     expect(named.locator("#title")).to_contain_text(f"Spot {spot}")
+
+
+@pytest.mark.site
+def test_a_name_of_two_genes_gives_a_choice(page, analysis, cohort):
+    symbols = cohort.columns.to_series()
+    symbols[[analysis.spots.genes[letter][0] for letter in "BC"]] = ["MUM1", "IRF4"]
+    page.set_content(explore(analysis, symbols=symbols).page)
+    page.get_by_label("Find a gene").fill("mum1")
+    expect(page.locator("#marks circle")).to_have_count(0)
+    for gene, spot in [("IRF4", "C"), ("MUM1", "B")]:
+        page.get_by_role("button", name=gene).click()
+        expect(page.locator("#found")).to_contain_text(f"{gene} is in spot {spot}")
+        expect(page.locator("#title")).to_contain_text(f"Spot {spot}")
+
+
+@pytest.mark.site
+def test_all_of_a_spots_genes_are_printed(page, analysis, cohort):
+    symbols = cohort.columns.to_series() + "_with_a_name_that_fills_half_a_line_of_the_list"
+    page.set_content(explore(analysis, symbols=symbols).page)
+    page.get_by_role("radio", name=spot_of(analysis, "s25"), exact=True).check()
+    genes = page.locator("#genes li").all_inner_texts()
+    assert page.locator("#genes").evaluate("list => list.scrollHeight > 2 * list.clientHeight")
+    printed = "".join(sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages)
+    assert all(gene.partition("with")[0] in printed for gene in genes)
 
 
 @pytest.mark.site

@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from pypdf import PdfReader
 
 import lymphlib as ll
@@ -51,3 +52,22 @@ def test_every_portraits_name_and_a_wide_tables_p_and_q_are_printed(printed):
     assert all(sample in text for sample in X.index)
     best = result.tables()["differences"].nsmallest(1, "p").iloc[0]
     assert without_spaces(number(best["q"])) in text
+
+
+def test_a_table_that_a_phone_cuts_has_a_shaded_edge(browser, tmp_path):
+    cohort = ll.datasets.load_rosenwald()
+    X = cohort.by_symbol().add_prefix("A_lymphoma_with_a_long_name_", axis=0)
+    ll.workflows.classify(X, report=tmp_path)
+    page = browser.new_page(viewport={"width": 260, "height": 700})
+    page.goto((tmp_path / "classify.html").as_uri())
+    table = page.locator(".scroll").last
+
+    def right_edge():
+        pixels = np.asarray(Image.open(io.BytesIO(table.screenshot())).convert("L"))
+        return np.median(pixels[:, -3])
+
+    assert table.evaluate("box => box.scrollWidth > box.clientWidth + 30")
+    assert right_edge() < 200
+    table.evaluate("box => { box.scrollLeft = box.scrollWidth }")
+    assert right_edge() > 250
+    page.close()

@@ -2,6 +2,7 @@
 
 import html
 import inspect
+import io
 import os
 import re
 import signal
@@ -12,12 +13,20 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 import lymphlib as ll
 from lymphlib.cli.analyses import COMMANDS
 from lymphlib.workflows.reports import page as report
+from lymphlib.workflows.reports.blocks import Plot
 
-AWKWARD = ["<script>alert(1)</script>", '=HYPERLINK("x")', r"$\frac$ '''", "{{ 7 * 7 }} 患者"]
+AWKWARD = [
+    "<script>alert(1)</script>",
+    '=HYPERLINK("x")',
+    r"$\frac$ '''",
+    "{{ 7 * 7 }} 患者",
+    "a\vb",
+]
 MAIN = "from lymphlib.cli import main; main()"
 each_command = pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 
@@ -71,7 +80,9 @@ def test_a_report_is_self_contained_and_names_stay_text(
     }
     printed = cli(command, *arguments[command], "--report", "out")
     page = Path(f"out/{command}.html").read_text(encoding="utf-8")
-    assert not re.search(r'<script|<link|@import|url\(|(src|href)="(?!data:)', page)
+    assert not re.search(r'<script|<link|@import|url\(|src="(?!data:)', page)
+    beside = {path.name for path in Path("out").iterdir()} - {f"{command}.html"}
+    assert set(re.findall('href="(.*?)"', page)) == {*beside, "#files"}
     assert AWKWARD[0] in html.unescape(page)
     assert AWKWARD[3] in page
     assert re.findall("<h2>(.*)</h2>", page)[-3:] == ["Settings", "Methods", "References"]
@@ -89,6 +100,19 @@ def test_a_report_is_self_contained_and_names_stay_text(
         sizes = re.findall(r"font(?:-size)?:[^;\"]*?([\d.]+)px", figure.read_text("utf-8"))
         assert float(svg.get("width").removesuffix("pt")) <= 7.2 * 72, figure
         assert min(map(float, sizes)) >= 6, figure
+        [sheet] = PdfReader(figure.with_suffix(".pdf")).pages
+        for font in sheet["/Resources"]["/Font"].values():
+            assert "/FontFile2" in font["/DescendantFonts"][0]["/FontDescriptor"], figure
+
+
+def test_any_name_leaves_a_figure_valid():
+    name = "".join(map(chr, range(1, 160))) + "\uffff"
+    plot = Plot(
+        "name", lambda figure: figure.add_subplot().set_xticks([0], [name]), (30, 3), "", ""
+    )
+    files = report.draw(plot, ["svg", "pdf"]).files
+    assert "ABC" in "".join(ElementTree.fromstring(files["svg"]).itertext())
+    assert len(PdfReader(io.BytesIO(files["pdf"])).pages) == 1
 
 
 def test_the_options_of_survival_reach_the_report(cli, rosenwald):

@@ -15,7 +15,7 @@ ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
 
 @dataclass(frozen=True)
 class Plot:
-    """A figure, shown on the page and saved as ``<command>_<name>.svg``.
+    """A figure, shown on the page and saved as ``<command>_<name>.svg`` and ``.pdf``.
 
     `draw` fills an empty figure of `size` inches. If it raises `InputError`, the page gives the
     reason in the figure's place. `alt` says what is to be seen, for those who can't see it.

@@ -5,6 +5,7 @@ import io
 import platform
 import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +23,7 @@ from lymphlib.workflows.reports.spreadsheet import as_csv
 
 PACKAGES = ["lymphlib", "numpy", "scipy", "pandas", "scikit-learn", "lifelines", "matplotlib"]
 COLUMNS_ON_PAPER = 8
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML 1.0, section 2.2.
 FOR_JOURNALS: dict = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -43,19 +45,20 @@ class Reportable(Protocol):
 
 @dataclass(frozen=True)
 class Drawing:
-    """A plot as SVG, or else the reason that the data don't allow it."""
+    """A plot's files by their formats, or else the reason that the data don't allow it."""
 
-    svg: bytes = b""
+    files: dict[str, bytes]
     reason: str = ""
 
 
 def report_files(result: Reportable) -> dict[str, bytes]:
     """Every file of the report's folder, by name. The page comes first."""
     sections = result.sections()
-    drawings = _draw_all(sections)
+    drawings = _draw_all(sections, ["svg", "pdf"])
     # The byte-order mark tells Excel that the text is UTF-8.
     files = {f"{name}.csv": as_csv(t).encode("utf-8-sig") for name, t in result.tables().items()}
-    files |= {f"{name}.svg": drawing.svg for name, drawing in drawings.items() if drawing.svg}
+    for name, drawing in drawings.items():
+        files |= {f"{name}.{kind}": content for kind, content in drawing.files.items()}
     files |= {name: text.encode() for name, text in result.attachments().items()}
     files = {f"{result.command}_{name}": content for name, content in files.items()}
     page = _render("page.html", result, sections, drawings, files=list(files))
@@ -65,7 +68,7 @@ def report_files(result: Reportable) -> dict[str, bytes]:
 def notebook_view(result: Reportable) -> str:
     """The report as a notebook shows it."""
     sections = result.sections()
-    return _render("report.html", result, sections, _draw_all(sections), files=[])
+    return _render("report.html", result, sections, _draw_all(sections, ["svg"]), files=[])
 
 
 def files_listed_in(page: Path) -> list[Path]:
@@ -73,28 +76,38 @@ def files_listed_in(page: Path) -> list[Path]:
     if not page.is_file():
         return []
     text = page.read_text(encoding="utf-8", errors="replace")
-    names = re.findall(rf'<li class="file">({page.stem}_[\w.-]+)</li>', text)
+    names = re.findall(rf'<li class="file">(?:<a [^>]*>)?({page.stem}_[\w.-]+)<', text)
     return [page.with_name(name) for name in names]
 
 
-def draw(plot: Plot) -> Drawing:
+def draw(plot: Plot, formats: Sequence[str]) -> Drawing:
     """Draw a plot in the style of a journal, whatever style the user has set."""
-    svg = io.BytesIO()
     with mpl.rc_context(style.figure_settings() | FOR_JOURNALS), warnings.catch_warnings():
-        # The reader's own fonts draw the text, so a letter that ours lack does no harm.
+        # On the page, the reader's own fonts draw a letter that ours lack.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure(figsize=plot.size)
         try:
             plot.draw(figure)
         except InputError as error:
-            return Drawing(reason=str(error))
-        figure.savefig(svg, format="svg", dpi=300, facecolor="white", metadata={"Date": None})
-    return Drawing(svg.getvalue())
+            return Drawing({}, reason=str(error))
+        return Drawing({kind: _saved_as(kind, figure) for kind in formats})
 
 
-def _draw_all(sections: list[Section]) -> dict[str, Drawing]:
+def _saved_as(kind: str, figure: Figure) -> bytes:
+    file = io.BytesIO()
+    undated = {"Date" if kind == "svg" else "CreationDate": None}
+    figure.savefig(file, format=kind, dpi=300, facecolor="white", metadata=undated)
+    # The next format keeps this layout, which was slow to find.
+    mpl.rcParams["figure.constrained_layout.use"] = False
+    figure.set_layout_engine(None)
+    if kind == "svg":
+        return NOT_IN_XML.sub(" ", file.getvalue().decode()).encode()
+    return file.getvalue()
+
+
+def _draw_all(sections: list[Section], formats: Sequence[str]) -> dict[str, Drawing]:
     blocks = [block for section in sections for block in section.blocks]
-    return {block.name: draw(block) for block in blocks if isinstance(block, Plot)}
+    return {block.name: draw(block, formats) for block in blocks if isinstance(block, Plot)}
 
 
 def _render(

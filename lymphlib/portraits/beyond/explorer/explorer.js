@@ -95,7 +95,7 @@
       mark(wasOn ? [] : set.genes);
       button.ariaPressed = String(!wasOn);
     };
-    const cells = [button, set.genes.length, set.expected, set.p];
+    const cells = [button, set.genes.length, set.expected, set.q];
     return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
   }
 
@@ -111,7 +111,7 @@
     part("table").hidden = !spot.rows.length;
     part("no-sets").hidden = spot.rows.length > 0;
     part("no-sets").textContent = spot.sets
-      ? "None has a Bonferroni P below 0.05."
+      ? "None has a q below 0.05."
       : "No gene sets were given.";
     listGenes();
     writeLevel();
@@ -146,19 +146,31 @@
     part("suggestions").replaceChildren();
   }
 
-  function whereIs({ name, features }) {
+  function whereIs(name, gene, features) {
     const home = (feature) => spotAt.get(data.geneNodes[feature]);
     const where = (feature) => (home(feature) ? `in spot ${home(feature).letter}` : "in no spot");
-    const genes = [...new Set(features.map((feature) => data.genes[feature]))];
-    const alias = genes.includes(name) ? "" : `${name} stands for ${genes.join(" and ")}. `;
-    if (features.length === 1) return `${alias}${genes[0]} is ${where(features[0])}.`;
+    const alias = gene === name ? "" : `${name} stands for ${gene}. `;
+    if (features.length === 1) return `${alias}${gene} is ${where(features[0])}.`;
     const label = (feature) => (data.probes ?? data.genes)[feature];
     const each = features.slice(0, MOST_LISTED).map((f) => `${label(f)} is ${where(f)}`);
     if (features.length > MOST_LISTED) each.push("and so on");
     return (
-      `${alias}${name} has ${features.length} probes. Each is placed by its own ` +
+      `${alias}${gene} has ${features.length} probes. Each is placed by its own ` +
       `measurements, so they can lie apart: ${each.join("; ")}.`
     );
+  }
+
+  function pointAt(features) {
+    const nodes = features.map((feature) => data.geneNodes[feature]);
+    const dot = ([x, y]) => shape("circle", { cx: x + 0.5, cy: y + 0.5, r: size / 70 });
+    part("marks").replaceChildren(...nodes.map(place).map(dot));
+    choose(nodes.map((node) => spotAt.get(node)).find(Boolean) ?? chosen);
+    mark(features.map((feature) => data.genes[feature]));
+  }
+
+  function reveal(name, [gene, features]) {
+    pointAt(features);
+    part("found").textContent = `${whereIs(name, gene, features)} See the yellow on the map.`;
   }
 
   function suggestion({ name }) {
@@ -170,23 +182,26 @@
     return element("button", { type: "button", onclick }, name);
   }
 
+  function offerMeanings({ name, meanings }) {
+    const choice = (meaning) =>
+      element("button", { type: "button", onclick: () => reveal(name, meaning) }, meaning[0]);
+    part("suggestions").replaceChildren(...[...meanings].map(choice));
+    part("found").textContent = `${name} can mean ${[...meanings.keys()].join(" or ")}. Choose one.`;
+  }
+
   // CD4 may be the start of CD44, so the map moves only once the name is known to be whole.
   function search(entered) {
     const typed = part("find").value.trim();
     const { exact, longer } = findGene(typed);
     const settled = exact && (entered || !longer.length);
-    const features = settled ? exact.features : [];
-    const nodes = features.map((feature) => data.geneNodes[feature]);
-    const dot = ([x, y]) => shape("circle", { cx: x + 0.5, cy: y + 0.5, r: size / 70 });
-    part("marks").replaceChildren(...nodes.map(place).map(dot));
-    choose(nodes.map((node) => spotAt.get(node)).find(Boolean) ?? chosen);
-    mark(features.map((feature) => data.genes[feature]));
-
     const offered = settled ? [] : [exact, ...longer].filter(Boolean).slice(0, MOST_LISTED);
     part("suggestions").replaceChildren(...offered.map(suggestion));
+    if (settled && exact.meanings.size === 1) return reveal(exact.name, [...exact.meanings][0]);
+
+    pointAt([]);
+    if (settled) return offerMeanings(exact);
     let reply = typed ? "That name is not on the map." : "";
-    if (settled) reply = `${whereIs(exact)} See the yellow on the map.`;
-    else if (exact) reply = `Press Enter for ${exact.name}, or type on.`;
+    if (exact) reply = `Press Enter for ${exact.name}, or type on.`;
     else if (longer.length) reply = "Choose a name, or type on.";
     part("found").textContent = reply;
   }

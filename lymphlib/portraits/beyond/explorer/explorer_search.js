@@ -1,21 +1,23 @@
 // Looks up what a user types among the map's genes, their probes and their other names.
 const geneFinder = ({ genes, probes, otherNames }) => {
   const plain = (name) => name.toUpperCase().replace(/[-\s.]/g, ""); // So Ki-67 is KI67.
-  const entries = new Map(); // From a plain name to its spelling and its features' positions.
+  // From a plain name to its spelling, and to the positions of the features of each gene that it
+  // can mean. MUM1 can mean two: it is IRF4 to a pathologist, and was once another gene's symbol.
+  const entries = new Map();
 
-  function add(name, features) {
-    const entry = entries.get(plain(name)) ?? { name, features: [] };
-    entry.features.push(...features);
+  function add(name, gene, features) {
+    const entry = entries.get(plain(name)) ?? { name, meanings: new Map() };
+    entry.meanings.set(gene, [...(entry.meanings.get(gene) ?? []), ...features]);
     entries.set(plain(name), entry);
   }
 
-  genes.forEach((gene, feature) => add(gene, [feature]));
-  const official = new Set(entries.keys()); // A gene's own name outranks another's alias.
+  genes.forEach((gene, feature) => add(gene, gene, [feature]));
   for (const [name, meant] of otherNames) {
-    if (official.has(plain(name))) continue;
-    for (const gene of meant) add(name, entries.get(plain(gene)).features);
+    for (const gene of meant.filter((gene) => plain(gene) !== plain(name))) {
+      add(name, gene, entries.get(plain(gene)).meanings.get(gene));
+    }
   }
-  probes?.forEach((probe, feature) => entries.has(plain(probe)) || add(probe, [feature]));
+  probes?.forEach((probe, f) => entries.has(plain(probe)) || add(probe, genes[f], [f]));
   const names = [...entries.keys()].sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
 
   // The entry with just this name, if any, and those whose names go on from it.

@@ -69,7 +69,7 @@ def explore(
     analysis
         From ``lymphlib.portraits.analyse``.
     gene_sets
-        Genes by set. A spot lists its best eight with a Bonferroni P below 0.05.
+        Genes by set. A spot lists its best eight with q below 0.05, as a report does.
     symbols
         The symbol of each probe, where the map holds probes.
     groups
@@ -193,7 +193,7 @@ def _enriched_sets(
 ) -> dict[str, dict[str, Any]]:
     modules = analysis.spots.genes
     table = enrich(modules, gene_sets, names.index, symbols=symbols)
-    best = table[table["bonferroni"] < SIGNIFICANT].groupby("spot").head(MOST_SETS)
+    best = table[table["q"] < SIGNIFICANT].groupby("spot").head(MOST_SETS)
     found: dict[str, dict[str, Any]] = {letter: {"sets": []} for letter in modules}
     for row in best.itertuples():
         inside = (names if symbols is None else symbols).reindex(modules[row.spot])
@@ -203,7 +203,7 @@ def _enriched_sets(
                 "name": str(row.gene_set),
                 "genes": members.tolist(),
                 "expected": f"{row.expected:.1f}",
-                "p": number(row.bonferroni),
+                "q": number(row.q),
             }
         )
     return found
