@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from lymphlib.limits import LARGEST_LOG
+from lymphlib.genes import LARGEST_LOG
 from lymphlib.portraits import analyse, discover_subtypes
 
 N_GENES, MODULE = 600, 50

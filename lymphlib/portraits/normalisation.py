@@ -7,7 +7,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.limits import LARGEST_LOG
+from lymphlib.genes import LARGEST_LOG
 from lymphlib.portraits.tables import Table, blocks, estimator_input, positions, require_width
 
 LEAST_MEASURED = 0.5  # Of a gene's samples, and of a sample's genes.

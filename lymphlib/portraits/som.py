@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.limits import LARGEST_LOG
+from lymphlib.genes import LARGEST_LOG
 from lymphlib.portraits._fast_training import train
 from lymphlib.portraits.tables import (
     Table,
