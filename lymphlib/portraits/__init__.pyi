@@ -29,6 +29,7 @@ from .enrichment import enrich as enrich
 from .enrichment import gene_set_population as gene_set_population
 from .enrichment import gsz as gsz
 from .modules import correlation_modules as correlation_modules
+from .modules import hierarchical_modules as hierarchical_modules
 from .modules import kmeans_modules as kmeans_modules
 from .normalisation import Normaliser as Normaliser
 from .outliers import Outliers as Outliers
