@@ -60,6 +60,11 @@ def require_writable(paths: Iterable[Path], *, overwrite: bool) -> None:
             raise InputError(f"{path} can't be written.")
 
 
+def is_among(path: Path, files: Iterable[Path]) -> bool:
+    """Whether a path leads to one of these files, by whatever spelling or link."""
+    return path.exists() and any(file.exists() and path.samefile(file) for file in files)
+
+
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
     # A move is a single step only within one file system, so the draft lies near its place.
@@ -72,6 +77,7 @@ def _nearest_existing(path: Path) -> Path:
 
 
 def _taken(paths: list[Path]) -> InputError:
+    exist = "exists" if len(paths) == 1 else "exist"
     return InputError(
-        f"{name_some(paths, 2)} already exist(s). Add --overwrite, or choose another place."
+        f"{name_some(paths, 2)} already {exist}. Add --overwrite, or choose another place."
     )

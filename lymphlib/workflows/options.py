@@ -7,9 +7,11 @@ line in the report all come from that field. Nothing here imports pandas, so ``-
 from __future__ import annotations
 
 import inspect
+import numbers
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import Field, dataclass, field, fields
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import MISSING, Field, dataclass, field, fields
+from difflib import get_close_matches
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -34,6 +36,7 @@ class Flag:
 
     `takes` names its values in the help, such as ``"FILE"`` or ``"A B"``. `kind` is their type,
     and `within` the lowest and highest that are allowed. A report lists the option if `listed`.
+    It names a file or a folder to write if `writes`.
     """
 
     help: str
@@ -43,11 +46,30 @@ class Flag:
     within: tuple[int, int | None] | None = None
     repeats: bool = False
     listed: bool = True
+    writes: bool = False
+
+    def check(self, name: str, value: Any) -> None:
+        """Refuse in Python what click refuses on the command line."""
+        kinds: dict[type, Any] = {int: numbers.Integral, float: numbers.Real}
+        lowest, highest = self.within or (None, None)
+        if self.choices and value not in self.choices:
+            wanted = f"one of {', '.join(self.choices)}"
+        elif not isinstance(value, kinds.get(self.kind, object)):
+            wanted = "a whole number" if self.kind is int else "a number"
+        elif lowest is not None and not lowest <= value <= (highest or value):
+            wanted = f"from {lowest} to {highest:,}" if highest else f"at least {lowest}"
+        else:
+            return
+        raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
 
 
 def option(default: Any, help: str, takes: str | None = None, **details: Any) -> Any:
     """Declare an option. The `details` are the other attributes of a `Flag`."""
     return field(default=default, metadata={"flag": Flag(help, takes, **details)})
+
+
+def output_option(help: str, takes: str = "FILE") -> Any:
+    return option(None, help, takes, listed=False, writes=True)
 
 
 def where_option() -> Any:
@@ -69,16 +91,26 @@ class Options:
         names = [name for base in cls.__mro__ for name in inspect.get_annotations(base)]
         return [by_name[name] for name in dict.fromkeys(names) if name in by_name]
 
+    @classmethod
+    def flags(cls) -> dict[str, Flag]:
+        """Each field's flag. An argument, such as the table of expression, has a plain one."""
+        return {one.name: one.metadata.get("flag", Flag("")) for one in cls.declared()}
+
     def check(self) -> None:
         """Refuse options that contradict each other, before anything is read."""
 
+    def input_files(self) -> list[Path]:
+        """The files that the options name for reading. No output may replace one."""
+        return [
+            file
+            for name, flag in self.flags().items()
+            if not flag.writes
+            for file in _files_in(getattr(self, name))
+        ]
+
     def settings(self, **used: object) -> dict[str, str]:
         """The options as a report lists them. `used` has the values that the analysis chose."""
-        given = {
-            declaration.name: getattr(self, declaration.name)
-            for declaration in self.declared()
-            if "flag" not in declaration.metadata or declaration.metadata["flag"].listed
-        }
+        given = {name: getattr(self, name) for name, flag in self.flags().items() if flag.listed}
         return settings_from(**given | used)
 
 
@@ -95,6 +127,22 @@ class ExpressionOptions(Options):
     scale: str | None = option(
         None, "The scale, if the values don't tell.", choices=("log", "linear", "counts", "ct")
     )
+    ignore: str | Sequence[str] = option(
+        (),
+        "A column or row that is no expression; * is a wildcard. May be repeated.",
+        "NAME",
+        repeats=True,
+    )
+    keep: str | Sequence[str] = option(
+        (), "A sample or gene that only looks out of place. May be repeated.", "NAME", repeats=True
+    )
+    sample_column: str | Sequence[str] = option(
+        (), "The column that names the samples. Repeat it to join several.", "COLUMN", repeats=True
+    )
+    value_column: str | None = option(None, "The column of expression in a long table.", "COLUMN")
+    missing: str | None = option(
+        None, "The number that marks a gap, such as -999; or none.", "VALUE"
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,8 +150,8 @@ class FileOptions(Options):
     """How to read any table, and where to write."""
 
     decimal: str | None = option(None, "The decimal mark, if unclear.", choices=("point", "comma"))
-    report: FilePath | None = option(
-        None, "Also write an HTML page, the tables and the figures here.", "DIR", listed=False
+    report: FilePath | None = output_option(
+        "Also write an HTML page, the tables and the figures here.", "DIR"
     )
     overwrite: bool = option(
         False, "Replace this command's earlier files.", kind=bool, listed=False
@@ -134,6 +182,13 @@ class ClinicalOptions(Options):
         "FILE",
         repeats=True,
     )
+    id_column: str | Sequence[str] = option(
+        (), "Its column that names the samples, if two could.", "COLUMN", repeats=True
+    )
+    id_pattern: str | None = option(
+        None, "Join on the part of each name that this matches, such as [0-9]+.", "REGEX"
+    )
+    patient: str | None = option(None, "Its column that names each sample's patient.", "COLUMN")
     time: str | None = option(None, "Its column of follow-up.", "COLUMN")
     event: str | None = option(None, "Its column of status.", "COLUMN")
     time_unit: str | None = option(
@@ -141,10 +196,18 @@ class ClinicalOptions(Options):
         "The unit, if the column's name doesn't state it.",
         choices=("days", "weeks", "months", "years"),
     )
-    dead: str | None = option(None, "The status that means death, if that isn't plain.", "VALUE")
+    dead: str | Sequence[str] = option(
+        (),
+        "A status that means death, if that isn't plain. May be repeated.",
+        "VALUE",
+        repeats=True,
+    )
+    alive: str | Sequence[str] = option(
+        (), "A status that means no death. May be repeated.", "VALUE", repeats=True
+    )
     where: str | Sequence[str] = where_option()
     adjust: str | Sequence[str] = option(
-        (), "Adjust the hazard ratios for this column. May be repeated.", "COLUMN", repeats=True
+        (), "Allow for this column in the comparisons. May be repeated.", "COLUMN", repeats=True
     )
     horizon: float | None = option(
         None,
@@ -160,7 +223,8 @@ class ClinicalOptions(Options):
 
     def check(self) -> None:
         super().check()
-        need_table = ["time", "event", "time_unit", "dead", "adjust", "horizon"]
+        need_table = ["id_column", "id_pattern", "time", "event", "time_unit", "dead", "alive"]
+        need_table += ["adjust", "horizon"]
         given = settings_from(**{name: getattr(self, name) for name in need_table})
         if given and not self.has_table:
             raise InputError(f"--{next(iter(given))} needs --clinical.")
@@ -176,7 +240,11 @@ def takes_options(
     def decorate(run: Callable[[SomeOptions], SomeResult]) -> Callable[Keywords, SomeResult]:
         @wraps(run)
         def workflow(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> SomeResult:
+            _check_names(run.__name__, kind, len(arguments), keywords)  # type: ignore[arg-type]
             options = kind(*arguments, **keywords)
+            for name, flag in options.flags().items():
+                if getattr(options, name) is not None:
+                    flag.check(name, getattr(options, name))
             options.check()
             return run(options)
 
@@ -187,6 +255,27 @@ def takes_options(
         return workflow
 
     return decorate
+
+
+def _check_names(command: str, kind: type[Options], n_arguments: int, keywords: Any) -> None:
+    for name in keywords:
+        if name not in kind.flags():
+            close = get_close_matches(name.lstrip("-"), list(kind.flags()), n=1)
+            guess = f" Did you mean {close[0]}?" if close else ""
+            raise InputError(f"{command} has no option {name}.{guess}")
+    for declaration in kind.declared()[n_arguments:]:
+        if declaration.default is MISSING and declaration.name not in keywords:
+            raise InputError(f"{command} needs {declaration.name}.")
+
+
+def _files_in(value: object) -> Iterator[Path]:
+    if isinstance(value, list | tuple):
+        for one in value:
+            yield from _files_in(one)
+    elif isinstance(value, str | os.PathLike):
+        for name in (str(value), str(value).rpartition("#")[0]):  # As in book.xlsx#Sheet.
+            if os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113
+                yield Path(name).expanduser().resolve()
 
 
 def settings_from(**options: object) -> dict[str, str]:

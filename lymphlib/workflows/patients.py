@@ -1,33 +1,35 @@
 """The clinical side of a workflow: which samples count, and what is known of each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some
-from lymphlib.io.clinical.read import for_samples, patient_column, read_clinical_tables
-from lymphlib.io.tables.features import as_covariate, find_column, says
-from lymphlib.workflows.inputs import TableSource
+from lymphlib.errors import InputError, counted, name_some
+from lymphlib.io.clinical.join import patient_column, patient_ids
+from lymphlib.io.clinical.read import Clinical, for_samples, read_clinical_tables
+from lymphlib.io.clinical.survival import read_survival
+from lymphlib.io.tables import tcga
+from lymphlib.io.tables.features import as_covariate, find_column, is_named, listed, says
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import ClinicalOptions
-
-ClinicalSource: TypeAlias = TableSource | Sequence[TableSource] | None
-Names = str | Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Patients:
     """The samples that pass ``--where``, in the order of the data.
 
-    `features` holds their clinical columns as text, and has none without a clinical table.
-    `outcomes` has `time` in years and `event`, if survival was found; `endpoint` names it.
+    `features` holds their clinical columns as text, and `ids` each sample's patient. `outcomes`
+    has `time` in years and `event`, if survival was found; `endpoint` names it. It has a row per
+    sample, so a test takes `outcomes_once` or `one_sample_each`. `unmatched` names the rows of
+    the clinical table that pass ``--where``, but whose patient has no sample.
     """
 
     features: pd.DataFrame
+    ids: pd.Series
     outcomes: pd.DataFrame | None
     endpoint: str
+    unmatched: pd.Index
+    clinical: Clinical
     options: ClinicalOptions
 
     @property
@@ -36,12 +38,41 @@ class Patients:
 
     def column(self, name: str, option: str) -> pd.Series:
         """The column that the user named in an option, such as ``--groups``, in any case."""
+        _require_agreement(self.clinical, name)
         return _column(self.features, name, option)
 
     def covariates(self) -> pd.DataFrame:
         """The columns of ``--adjust``: numbers where they hold numbers, and otherwise text."""
-        columns = [self.column(name, "--adjust") for name in _listed(self.options.adjust)]
+        columns = [self.column(name, "--adjust") for name in listed(self.options.adjust)]
         return pd.DataFrame({c.name: as_covariate(c) for c in columns}, self.samples)
+
+    def one_sample_each(self, notes: Notes) -> "Patients":
+        """Each patient's first sample by name, which in TCGA is the primary tumour."""
+        by_name = self.ids.sort_index(key=lambda samples: samples.map(str))
+        left_out = by_name.index[by_name.duplicated()]
+        if len(left_out):
+            notes.tell(
+                "Each patient counts once, with their first sample by name. That leaves out "
+                f"{counted(len(left_out), 'sample')}: {name_some(left_out, 3)}. Choose others "
+                "with --where."
+            )
+        outcomes = None if self.outcomes is None else self.outcomes.drop(left_out)
+        features, ids = self.features.drop(left_out), self.ids.drop(left_out)
+        return replace(self, features=features, ids=ids, outcomes=outcomes)
+
+    def outcomes_once(self, groups: pd.Series, notes: Notes) -> pd.DataFrame:
+        """The outcomes of the samples in `groups`, with gaps such that no patient dies twice."""
+        assert self.outcomes is not None
+        outcomes = self.outcomes.loc[groups.index]
+        ids = self.ids.loc[groups.index][outcomes.notna().all(axis=1) & groups.notna()]
+        is_torn = groups.loc[ids.index].groupby(ids).transform("nunique") > 1
+        if is_torn.any():
+            notes.tell(
+                f"Survival leaves out {counted(ids[is_torn].nunique(), 'patient')} with samples "
+                f"in several groups: {name_some(ids[is_torn].unique(), 3)}. Choose one sample "
+                "of each with --where."
+            )
+        return outcomes.drop(ids.index[is_torn | ids.duplicated()]).reindex(groups.index)
 
 
 def read_patients(
@@ -52,61 +83,81 @@ def read_patients(
     decimal: str | None = None,
     traits: pd.DataFrame | None = None,
     survival: bool = True,
+    add_unmatched: bool = False,
+    needs_survival_to_adjust: bool = True,
 ) -> Patients:
     """Read the clinical tables for these samples, and apply ``--where``.
 
-    `traits` are columns that came with the data themselves. Call this before the analysis, so
-    that a fault in a clinical table costs no wait.
+    `traits` are columns that came with the data themselves. With `add_unmatched`, the listed
+    patients who have no sample follow the samples. Call this before the analysis, so that a
+    fault in a clinical table costs no wait.
     """
-    features, outcomes, endpoint = pd.DataFrame(index=samples), None, ""
+    clinical = Clinical("the data", pd.DataFrame(), [])
     if options.has_table:
-        found = read_clinical_tables(
-            options.clinical,
-            samples,
+        clinical = read_clinical_tables(
+            options.clinical, samples, options.id_column, options.id_pattern, decimal
+        )
+        notes.tell(*clinical.notes)
+    others = clinical.cells.index.difference(samples.map(str), sort=False)
+    rows = for_samples(clinical.cells, samples.append(others) if len(others) else samples)
+    if traits is not None:
+        rows = rows.join(traits.reindex(rows.index), rsuffix=" (with the data)")
+    ids = _ids(rows, samples, clinical, options.patient, notes)
+    others = others[~ids.loc[others].isin(ids.loc[samples]) & ~ids.loc[others].duplicated()]
+    others = others.drop([name for name in others if tcga.is_normal(name)])
+    if add_unmatched:
+        samples = samples.append(others).rename(samples.name)
+
+    outcomes, endpoint, unused = None, "", list(clinical.differing)
+    if options.has_table and survival:
+        found = read_survival(
+            replace(clinical, cells=for_samples(clinical.cells, samples)),
             options.time,
             options.event,
             options.time_unit,
-            options.dead,
-            survival=survival,
-            decimal=decimal,
+            listed(options.dead),
+            listed(options.alive),
+            ids,
         )
+        clinical.require_agreement(found.columns)
         notes.tell(*found.notes)
-        features = for_samples(found.cells, samples)
-        if found.survival is not None and found.survival.endpoint:
-            endpoint = found.survival.endpoint
-            features = features.drop(columns=list(found.survival.columns))
-            outcomes = for_samples(found.survival.outcomes, samples)
-    if traits is not None:
-        features = features.join(traits.reindex(samples), rsuffix=" (with the data)")
-    if outcomes is None and (options.adjust or options.horizon):
+        outcomes, endpoint = found.outcomes if found.endpoint else None, found.endpoint
+        unused += found.columns
+    if outcomes is None and (options.horizon or (options.adjust and needs_survival_to_adjust)):
         raise InputError("--adjust and --horizon need follow-up and status: see --time, --event.")
 
-    for condition in _listed(options.where):
+    features = rows.drop(columns=unused).loc[samples].set_axis(samples)
+    for condition in listed(options.where):
+        name, _, wanted = condition.partition("=")
+        _require_agreement(clinical, name)
         features = rows_where(condition, features, notes)
+        others = others[says(_column(rows.loc[others], name.strip(), "--where"), wanted.strip())]
     if outcomes is not None:
-        outcomes = _one_sample_each(outcomes.loc[features.index], features, notes)
-    patients = Patients(features, outcomes, endpoint, options)
+        outcomes = outcomes.loc[features.index]
+    ids = ids.loc[features.index].set_axis(features.index)
+    patients = Patients(features, ids, outcomes, endpoint, others, clinical, options)
     patients.covariates()  # A mistyped column is refused now, not after the analysis.
     return patients
 
 
-def _one_sample_each(outcomes: pd.DataFrame, features: pd.DataFrame, notes: Notes) -> pd.DataFrame:
-    """A patient with two samples would die twice, and perhaps in two groups."""
-    column = patient_column(features)
-    if column is None:
-        return outcomes
-    patients = features[column].where(outcomes.notna().all(axis=1))
-    shared = patients.notna() & patients.duplicated(keep=False)
-    if shared.any():
+def _ids(
+    rows: pd.DataFrame, samples: pd.Index, clinical: Clinical, named: str | None, notes: Notes
+) -> pd.Series:
+    """Each row's patient. A note says so if some of the samples share one."""
+    column = str(_column(rows, named, "--patient").name) if named else patient_column(rows)
+    clinical.require_agreement([column] if column else [])
+    ids = patient_ids(rows, column)
+    if named or ids.loc[samples].duplicated().any():
+        source = f"the column {column}" if column else "TCGA's barcodes"
         notes.tell(
-            f"Survival leaves out {patients[shared].nunique():,} patient(s) with several samples: "
-            f"{name_some(patients[shared].unique(), 3)}. Choose one sample each with --where."
+            f"By {source}, the {counted(len(samples), 'sample')} come from "
+            f"{counted(ids.loc[samples].nunique(), 'patient')}."
         )
-    return outcomes.mask(shared, axis=0)
+    return ids
 
 
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _require_agreement(clinical: Clinical, name: str) -> None:
+    clinical.require_agreement(c for c in clinical.differing if is_named(c, name))
 
 
 def _column(features: pd.DataFrame, name: str, option: str) -> pd.Series:

@@ -1,16 +1,18 @@
 """What the results of the four workflows have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
 
-from lymphlib.files import Content, require_writable, write_files
+from lymphlib.errors import InputError
+from lymphlib.files import Content, is_among, require_writable, write_files
 from lymphlib.workflows.inputs import FilePath
 from lymphlib.workflows.notes import LOG
+from lymphlib.workflows.options import FileOptions
 from lymphlib.workflows.reports.blocks import Methods, Section
 
 
@@ -19,7 +21,8 @@ class WorkflowResult(ABC):
     """The result of a workflow. In a notebook it shows itself as its report.
 
     `table` is what the command prints, and `save` writes what ``--report`` writes. `notes` says
-    what was read and done, and `settings` lists the options that were used.
+    what was read and done, and `settings` lists the options that were used. `inputs` are the files
+    that were read, which `save` never replaces.
     """
 
     command: ClassVar[str]
@@ -27,6 +30,7 @@ class WorkflowResult(ABC):
 
     notes: list[str]
     settings: dict[str, str]
+    inputs: Sequence[Path] = ()
 
     @property
     def table(self) -> pd.DataFrame:
@@ -76,6 +80,22 @@ def check_destinations(
     require_writable(paths, overwrite=overwrite)
 
 
+def check_outputs(command: str, options: FileOptions) -> None:
+    """Refuse before the analysis, so that a place that is taken costs no wait."""
+    named = {name: getattr(options, name) for name, flag in options.flags().items() if flag.writes}
+    paths = {name: Path(path) for name, path in named.items() if path is not None}
+    if "report" in paths:
+        paths["report"] /= f"{command}.html"
+    _spare_inputs(paths.values(), options.input_files())
+    require_writable(paths.values(), overwrite=options.overwrite)
+
+
+def _spare_inputs(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+    for path in outputs:
+        if is_among(path, inputs):
+            raise InputError(f"{path} is an input, so it is never replaced. Choose another place.")
+
+
 def write_result(
     result: WorkflowResult,
     report: FilePath | None,
@@ -95,8 +115,10 @@ def write_result(
         earlier = files_listed_in(page) if overwrite else []
         contents |= {Path(report) / name: data for name, data in report_files(result).items()}
         announced.append(page)
+    _spare_inputs(contents, result.inputs)
     write_files(contents, overwrite=overwrite)
     for stale in set(earlier) - set(contents):
-        stale.unlink(missing_ok=True)
+        if not is_among(stale, result.inputs):
+            stale.unlink(missing_ok=True)
     for path in announced:
         LOG.info("Wrote %s", path)

@@ -81,13 +81,68 @@ def test_adjusting_counts_numbers_per_unit_and_text_by_category(table):
     assert list(terms) == ["b against a", "IPI, per unit", "Treatment: R-CHOP against CHOP"]
 
 
-def test_a_patient_with_two_samples_does_not_die_twice(table):
-    table["PATIENT_ID"] = ["twice", "twice", *table.index[2:]]
+def test_a_patient_dies_once_and_in_one_group(table):
+    table["PATIENT_ID"] = ["twice", "twice", "torn", *table.index[3:-1], "torn"]
     notes = Notes()
-    assert patients_of(table, notes, time="PFS_months").outcomes["time"].count() == 78
-    assert "several samples: twice" in notes[-1]
-    one_each = patients_of(table, time="PFS_months", where="Treatment=CHOP")
-    assert one_each.outcomes["time"].count() == 40
+    patients = patients_of(table, notes, time="PFS_months")
+    assert "the 80 samples come from 78 patients" in " ".join(notes)
+    once = patients.outcomes_once(table["group"], notes)
+    assert list(once.index[once["time"].isna()]) == ["S1", "S2", "S79"]
+    assert "1 patient with samples in several groups: torn" in notes[-1]
+    first = patients.one_sample_each(notes)
+    assert list(table.index.difference(first.samples)) == ["S1", "S79"]
+    assert first.outcomes["time"].count() == first.ids.nunique() == 78
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "options", "n_patients"),
+    [
+        ("Subject", "P1 P1 p2 P2 P3 P3", {}, 3),
+        ("patient_id", "a a b b NA NA", {}, 4),
+        ("case", "0 0 0 1 1 1", {}, 6),
+        ("Patient", "yes yes yes no no no", {}, 6),
+        ("cell line", "a a b b c c", {}, 6),
+        ("cell line", "a a b b c c", {"patient": "Cell_Line"}, 3),
+        ("patient_id", "1 2 3 1 2 3", {"patient": "sample"}, 6),
+    ],
+)
+def test_which_samples_are_one_patients(table, header, values, options, n_patients):
+    six = table.head(6).assign(**{header: values.split()})
+    assert patients_of(six, **options).ids.nunique() == n_patients
+
+
+def test_two_columns_that_could_name_the_patients_are_a_question(table):
+    six = table.head(6).assign(patient_id=list("aabbcc"), subject_id=list("xxyyzz"))
+    assert patients_of(six).ids.nunique() == 3
+    with pytest.raises(InputError, match="--patient"):
+        patients_of(six.assign(subject_id=list("xyxyzz")))
+
+
+def test_tcga_barcodes_name_their_patients_without_a_table():
+    samples = pd.Index(["TCGA-ZZ-0001-06A", "TCGA.ZZ.0001.01A.11D", "TCGA-ZZ-0002-01A", "other"])
+    ids = read_patients(samples, ClinicalOptions(), Notes()).ids
+    assert list(ids) == ["TCGA-ZZ-0001", "TCGA-ZZ-0001", "TCGA-ZZ-0002", "other"]
+
+
+def test_listed_patients_without_a_sample_can_be_added(table):
+    table["patient"] = [*table.index[:-2], "S0", "S77"]  # Two more samples of known patients.
+    options = ClinicalOptions(clinical=table, time="PFS_months", where="IPI=3")
+    patients = read_patients(table.index[:70], options, Notes())
+    assert list(patients.unmatched) == ["S73"]
+    more = read_patients(table.index[:70], options, Notes(), add_unmatched=True)
+    assert list(more.samples) == [*patients.samples, "S73"]
+    assert more.outcomes.loc["S73", "time"] == table.loc["S73", "PFS_months"] / 12
+
+
+def test_repeated_rows_are_one_unless_they_differ_in_what_is_used(table):
+    lanes = pd.concat([table.assign(lane="L1"), table.assign(lane="L2")])
+    patients = read_patients(table.index, ClinicalOptions(clinical=lanes), Notes())
+    assert patients.column("group", "--groups").equals(table["group"])
+    assert "lane" not in patients.features
+    with pytest.raises(InputError, match="differ in lane"):
+        patients.column("Lane", "--groups")
+    with pytest.raises(InputError, match="differ in lane"):
+        read_patients(table.index, ClinicalOptions(clinical=lanes, where="lane=L1"), Notes())
 
 
 def test_curves_have_their_own_colours_and_an_axis_that_suits_the_follow_up(table):

@@ -55,7 +55,7 @@ def names(folder):
 def test_the_page_is_self_contained_and_names_stay_text(tmp_path):
     toy().save(tmp_path)
     page = (tmp_path / "toy.html").read_text(encoding="utf-8")
-    assert not re.search(r'<script|<link|@import|url\(|(src|href)="(?!data:)', page)
+    assert not re.search(r'<script|<link|@import|url\(|(src|href)="(?!data:|toy_|#)', page)
     assert all(name in html.unescape(page) for name in AWKWARD)
     assert "Not shown. There are too few." in page
     assert page.count("<th>sample</th>") == 3
@@ -83,7 +83,23 @@ def test_overwriting_removes_the_earlier_report_and_nothing_else(tmp_path):
     toy().save(tmp_path)
     (tmp_path / "toy_mine.csv").write_text("mine")
     toy(extra=False).save(tmp_path, overwrite=True)
-    assert names(tmp_path) == ["toy.html", "toy_bars.svg", "toy_mine.csv", "toy_wide.csv"]
+    assert names(tmp_path) == [
+        "toy.html",
+        "toy_bars.pdf",
+        "toy_bars.svg",
+        "toy_mine.csv",
+        "toy_wide.csv",
+    ]
+
+
+def test_saving_neither_replaces_nor_removes_an_input(tmp_path):
+    toy().save(tmp_path)
+    read = tmp_path / "toy_extra.csv"
+    read.write_text("mine")
+    with pytest.raises(InputError, match="is an input"):
+        toy(inputs=[read]).save(tmp_path, overwrite=True)
+    toy(inputs=[read], extra=False).save(tmp_path, overwrite=True)
+    assert read.read_text() == "mine"
 
 
 def test_a_full_disk_leaves_nothing(tmp_path, monkeypatch):

@@ -27,8 +27,10 @@ UNITS = {
 SAYS_OVERALL = r"\b(os|overall|vital)\b"
 SAYS_TIME = r"\b(os|surv\w*|follow ?up|fu|(os|fu)?time)\b|^(days|weeks|months|years)$"
 SAYS_STATUS = r"\b(os|(os|fu|surv)?stat(us)?|event|dead|death|died|deceased|mortality|cens\w*)\b"
-FILLER = r"\b(overall|surv\w*|follow ?up|fu|last|at|in|of|or|to|is|ch1|patient|\d)\b"
+FILLER = r"\b(overall|surv\w*|follow ?up|fu|last|at|in|of|or|to|is|ch1?|patient|\d)\b"
 TIME_FILLER = r"\b(since|from|diagnosis|contact|death|event|length|duration|cens\w*)\b"
+SAYS_EVENT = r"\b(event|dead|death|died|deceased|mortality|(progress|relaps|recurr|failure)\w*)\b"
+SAYS_CODED = r"\b((os|fu|surv)?stat(us)?|os|[pdref]fs|[pd]fi|ttp|[dlc]ss)\b"
 STATUS_FILLER = r"\b(vital|alive|living|yes|no|indicator|flag|code)\b"
 
 
@@ -69,7 +71,19 @@ def names_vital_status(column: str) -> bool:
     >>> [names_vital_status(name) for name in ["OS.status (1=dead)", "Mortality", "CNS_STATUS"]]
     [True, True, False]
     """
-    return _says_only(column, rf"{SAYS_STATUS}|\balive\b", FILLER, STATUS_FILLER)
+    without_legend = re.sub(r"[(\[].*[=:].*|\d", " ", column)
+    return _says_only(without_legend, rf"{SAYS_STATUS}|\balive\b", FILLER, STATUS_FILLER)
+
+
+def codes_event_as_one(column: str) -> bool:
+    """Whether, by custom, 1 is the event under this name.
+
+    >>> [codes_event_as_one(name) for name in ["PFS_STAT", "relapsed", "CNSR", "relapse free"]]
+    [True, True, False, False]
+    """
+    key = re.sub(r"\w+ (free|specific) (survival|status)", "status", header_key(column))
+    allowed = r"\b(overall|survival|vital|follow ?up|fu|last|at|or|is|ch ?1|patient)\b"
+    return _says_only(key, f"{SAYS_EVENT}|{SAYS_CODED}", allowed, r"\b(indicator|flag|code)\b")
 
 
 def _says_only(column: str, needed: str, *allowed: str) -> bool:

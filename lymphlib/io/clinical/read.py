@@ -1,45 +1,55 @@
 """Clinical tables: each patient's groups, follow-up and status."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some, require_unique
-from lymphlib.io.clinical.survival import Survival, read_survival
+from lymphlib.errors import InputError, counted, name_some
+from lymphlib.io.clinical import join
+from lymphlib.io.clinical.survival import read_survival
 from lymphlib.io.expression.series_matrix import is_series, series_samples
-from lymphlib.io.tables.cells import EITHER, header_key, is_gap, is_number
-from lymphlib.io.tables.names import SAMPLE_HEADER
+from lymphlib.io.tables.cells import EITHER, is_gap, is_number
+from lymphlib.io.tables.features import Names, is_named, listed
 from lymphlib.io.tables.table import Table, read_table
-from lymphlib.io.tables.tcga import tumours_patient
 from lymphlib.io.tables.text import FilePath, load
 
-PATIENT_HEADER = r"(bcr )?(patient|subject)( ?(id|barcode))?"
-SPECIMEN_HEADER = r"(tumou?r )?(sample|specimen)( ?(id|name|barcode))?"
-
+Sources: TypeAlias = FilePath | pd.DataFrame | Sequence[FilePath | pd.DataFrame]
 Samples: TypeAlias = Sequence[str] | pd.Index | None
 
 
-@dataclass(frozen=True, eq=False)
-class Clinical:
-    """Clinical tables, joined. `cells` has a row of text for each sample that has one."""
+@dataclass(frozen=True)
+class Clinical(Table):
+    """Clinical tables, joined. A row stands under its sample's name, or else under its own id.
 
-    cells: pd.DataFrame
-    survival: Survival | None
-    notes: list[str]
+    `differing` has the columns in which a sample's repeated rows differ, and those samples.
+    """
+
+    differing: dict[str, list[str]] = field(default_factory=dict)
+
+    def require_agreement(self, columns: Iterable[str]) -> None:
+        """Refuse to use a column that has two values for one sample."""
+        for column in columns:
+            if column in self.differing:
+                raise InputError(
+                    f"In {self.name}, these occur more than once: "
+                    f"{name_some(self.differing[column])}. Their rows differ in {column}. Keep "
+                    "one row of each, or name another column of ids with --id-column."
+                )
 
 
 def read_clinical(
-    source: FilePath | pd.DataFrame | Sequence[FilePath | pd.DataFrame],
+    source: Sources,
     samples: Samples = None,
     *,
+    id_column: Names = (),
+    id_pattern: str | None = None,
     time: str | None = None,
     event: str | None = None,
     time_unit: str | None = None,
-    dead: str | None = None,
+    dead: Names | None = None,
+    alive: Names | None = None,
     survival: bool = True,
     decimal: str | None = None,
 ) -> pd.DataFrame:
@@ -57,14 +67,18 @@ def read_clinical(
     samples
         The samples to describe. Rows are matched to them by name and put in their order; a
         sample without a row has gaps.
+    id_column
+        The column that names the samples, if two could.
+    id_pattern
+        A regular expression. Only the part of each name that it matches is compared.
     time, event
         The columns of follow-up and of status, where their names don't tell, or for another
         endpoint than overall survival.
     time_unit
         "days", "weeks", "months" or "years". It is never guessed: the name of the column or
         this option must state it.
-    dead
-        The status that means death, where that isn't plain from the values.
+    dead, alive
+        The statuses that mean death, and those that don't, where that isn't plain.
     survival
         Whether to look for survival at all.
 
@@ -75,41 +89,50 @@ def read_clinical(
     >>> ll.io.read_clinical(table, ["a", "b"])[["time", "event"]].to_numpy().tolist()
     [[2.5, 0.0], [0.5, 1.0]]
     """
-    found = read_clinical_tables(
-        source, samples, time, event, time_unit, dead, survival=survival, decimal=decimal
-    )
-    table = found.cells
-    if found.survival is not None:
-        table = table.join(found.survival.outcomes)
+    clinical = read_clinical_tables(source, samples, id_column, id_pattern, decimal)
     if samples is not None:
-        table = for_samples(table, samples)
-    table.attrs = {"notes": found.notes}
-    if found.survival is not None:
-        table.attrs["endpoint"] = found.survival.endpoint
+        clinical = replace(clinical, cells=for_samples(clinical.cells, samples))
+    table = clinical.cells.drop(columns=list(clinical.differing))
+    attrs: dict[str, object] = {"notes": clinical.notes}
+    if survival:
+        found = read_survival(clinical, time, event, time_unit, listed(dead), listed(alive))
+        clinical.require_agreement(found.columns)
+        # Whatever the file called time or event must not pass for ours.
+        table = table.rename(columns={name: f"{name} (as given)" for name in ("time", "event")})
+        table = pd.concat([table, found.outcomes], axis=1)
+        attrs = {"notes": [*clinical.notes, *found.notes], "endpoint": found.endpoint}
+    table.attrs = attrs
     return table
 
 
 def read_clinical_tables(
-    source: FilePath | pd.DataFrame | Sequence[FilePath | pd.DataFrame],
-    samples: Samples,
-    time: str | None,
-    event: str | None,
-    time_unit: str | None,
-    dead: str | None,
-    *,
-    survival: bool,
-    decimal: str | None,
+    source: Sources, samples: Samples, id_column: Names, id_pattern: str | None, decimal: str | None
 ) -> Clinical:
-    """What `read_clinical` reads, with the survival kept apart from the text."""
+    """Join the tables to the samples. A table of patients joins one of samples on the patient."""
     sources = source if isinstance(source, list | tuple) else [source]
-    table = _joined([_table(one, decimal) for one in sources], samples)
-    if not survival:
-        return Clinical(table.cells, None, table.notes)
-    found = read_survival(table, time, event, time_unit, dead)
-    # Whatever the file called time or event must not pass for ours.
-    taken = {column: f"{column} (as given)" for column in ("time", "event")}
-    found = replace(found, columns=tuple(taken.get(column, column) for column in found.columns))
-    return Clinical(table.cells.rename(columns=taken), found, [*table.notes, found.note])
+    tables = [_table(one, decimal) for one in sources]
+    tables.sort(key=lambda table: not table.columns_like(join.SPECIMEN_HEADER))
+    for name in listed(id_column):
+        if not any(is_named(column, name) for table in tables for column in table.cells):
+            tables[0].column(name)  # This lists the columns that there are.
+
+    def by_name(table: Table, names: Samples, part: str | None, what: str) -> Clinical:
+        chosen = (c for name in listed(id_column) for c in table.cells if is_named(c, name))
+        return _by_name(table, names, next(chosen, None), part, what)
+
+    joined = by_name(tables[0], samples, id_pattern, "sample")
+    for table in tables[1:]:
+        has_patients = table.columns_like(join.PATIENT_HEADER)
+        patient = next(iter(joined.columns_like(join.PATIENT_HEADER)), None)
+        if patient and has_patients and not table.columns_like(join.SPECIMEN_HEADER):
+            patients = joined.cells[patient]
+            more = by_name(table, patients.dropna().unique(), None, "patient")
+            more = replace(more, cells=more.cells.reindex(patients).set_axis(patients.index))
+        else:
+            names = joined.cells.index if samples is None else samples
+            more = by_name(table, names, id_pattern, "sample")
+        joined = _side_by_side(joined, more)
+    return joined
 
 
 def for_samples(table: pd.DataFrame, samples: Sequence[str] | pd.Index) -> pd.DataFrame:
@@ -117,33 +140,19 @@ def for_samples(table: pd.DataFrame, samples: Sequence[str] | pd.Index) -> pd.Da
     return table.reindex(pd.Index(map(str, samples), name="sample")).set_axis(samples)
 
 
-def patient_column(cells: pd.DataFrame) -> str | None:
-    """The column that names each row's patient, such as cBioPortal's PATIENT_ID."""
-    return next((c for c in cells if re.fullmatch(PATIENT_HEADER, header_key(c))), None)
-
-
-def _joined(tables: list[Table], samples: Samples) -> Table:
-    """One row per sample. A table of patients joins the table of samples on the patient."""
-    tables = sorted(tables, key=lambda table: not table.columns_like(SPECIMEN_HEADER))
-    joined = _by_sample(tables[0], samples)
-    for table in tables[1:]:
-        patient = patient_column(joined.cells)
-        if patient and patient_column(table.cells) and not table.columns_like(SPECIMEN_HEADER):
-            patients = joined.cells[patient]
-            more = _by_sample(table, patients.dropna().unique(), "patients")
-            cells = more.cells.reindex(patients).set_axis(patients.index)
-        else:
-            more = _by_sample(table, joined.cells.index if samples is None else samples)
-            cells = more.cells
-        same = [c for c in cells if c in joined.cells and _agree(cells[c], joined.cells[c])]
-        both = joined.cells.join(cells.drop(columns=same), how="outer", rsuffix=f" ({table.name})")
-        joined = replace(
-            joined,
-            name=f"{joined.name} and {table.name}",
-            cells=both.fillna(cells[same]) if same else both,
-            notes=[*joined.notes, *more.notes],
-        )
-    return joined
+def _side_by_side(first: Clinical, second: Clinical) -> Clinical:
+    """Columns of one name are one if they agree. Otherwise the second gets its table's name."""
+    shared = [column for column in second.cells if column in first.cells]
+    same = [column for column in shared if _agree(first.cells[column], second.cells[column])]
+    names = {column: f"{column} ({second.name})" for column in shared if column not in same}
+    both = first.cells.join(second.cells.drop(columns=same).rename(columns=names), how="outer")
+    return replace(
+        first,
+        name=f"{first.name} and {second.name}",
+        cells=both.fillna(second.cells[same]) if same else both,
+        notes=[*first.notes, *second.notes],
+        differing=first.differing | {names.get(c, c): s for c, s in second.differing.items()},
+    )
 
 
 def _agree(ours: pd.Series, theirs: pd.Series) -> bool:
@@ -151,19 +160,48 @@ def _agree(ours: pd.Series, theirs: pd.Series) -> bool:
     return bool((pairs.iloc[:, 0] == pairs.iloc[:, 1]).all())
 
 
-def _by_sample(table: Table, samples: Samples, what: str = "samples") -> Table:
-    """The table's rows for these samples, under the samples' names."""
-    ids = _ids(table, samples)
-    cells = table.cells[ids.notna()].drop_duplicates()
-    ids = pd.Index(ids[cells.index], name="sample")
-    if ids.has_duplicates:
-        differing = cells.columns[(cells.groupby(ids).nunique(dropna=False) > 1).any()]
-        cure = f"Keep one row each, or remove the columns that differ: {name_some(differing)}."
-        require_unique(ids, f"{what} of {table.name}", cure)
-    covered = "" if samples is None else f", for {len(ids):,} of the {len(samples):,} {what}"
-    note = f"Read {table.name}: {len(table.cells):,} rows{covered}."
-    cells = cells.apply(_with_plain_marks, table=table)
-    return replace(table, cells=cells.set_axis(ids), notes=[note, *table.notes])
+def _by_name(
+    table: Table, samples: Samples, column: str | None, part: str | None, what: str
+) -> Clinical:
+    """One row for each of the samples that has any, and one for each id that met no sample."""
+    note = f"Read {table.name}: {counted(len(table.cells), 'row')}"
+    if samples is None:
+        column, rows = column or join.id_column(table), {}
+    else:
+        column, rows = join.join_on_samples(table, list(map(str, samples)), column, part)
+        note += f", for {len(rows):,} of the {counted(len(samples), what)}"
+    notes = [f"{note}, by {f'its column {column}' if column else 'its row names'}.", *table.notes]
+    names = [name for name in rows for _ in rows[name]]
+    matched = [row for name in rows for row in rows[name]]
+    others = table.cells[column].drop(matched).dropna()
+    names += [join.compared_part(cell, part) for cell in others]
+    cells = table.cells.loc[[*matched, *others.index]].set_axis(pd.Index(names, name="sample"))
+    cells = _in_one_case(cells.apply(_with_plain_marks, table=table), notes)
+
+    differing = {}
+    if cells.index.has_duplicates:
+        by_name = cells.groupby(level=0, sort=False)
+        differs = by_name.nunique() > 1
+        is_used = differs.index.isin(list(rows) or names)
+        differing = {c: list(differs.index[differs[c] & is_used]) for c in differs}
+        differing = {column: samples for column, samples in differing.items() if samples}
+        cells = by_name.first().mask(differs & ~is_used[:, None])
+    if differing:
+        notes.append(f"Set aside what differs between repeated rows: {name_some(differing, 12)}.")
+    return Clinical(table.name, cells, notes, table.layout, table.decimal, differing=differing)
+
+
+def _in_one_case(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Values that differ only in letter case take the commonest of their spellings."""
+    cells = cells.copy()
+    for name, column in cells.items():
+        usual: dict[str, str] = {}
+        spellings = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+        spelled = {cell: usual.setdefault(cell.casefold(), cell) for cell in spellings.index}
+        if changed := [f"{cell} as {new}" for cell, new in spelled.items() if cell != new]:
+            notes.append(f"In {name}, read {name_some(changed)}.")
+            cells[name] = column.map(spelled)
+    return cells
 
 
 def _with_plain_marks(column: pd.Series, table: Table) -> pd.Series:
@@ -183,38 +221,3 @@ def _table(source: FilePath | pd.DataFrame, decimal: str | None) -> Table:
     if is_series(opened):
         return replace(read_table(series_samples(opened)), name=opened.name)
     return read_table(opened, decimal)
-
-
-def _loosely(name: str) -> str:
-    """A name as it is after R's make.names, or after a spreadsheet dropped its leading zeros."""
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
-
-
-def _ids(table: Table, samples: Samples) -> pd.Series:
-    """Each row's sample: from the column that names the most of them."""
-    named = table.columns_like(SAMPLE_HEADER.pattern)
-    columns = [table.cells[column] for column in dict.fromkeys([*named, *table.cells])]
-    if samples is None:
-        return columns[0]
-    names = [str(sample) for sample in samples]
-    if all(map(str.isdigit, names)) and named:
-        columns = columns[: len(named)]  # Ages and counters would match numbers by chance.
-    elif all(map(str.isdigit, names)) and header_key(columns[0].name) != "age":
-        columns = columns[:1]
-    exact = {name: name for name in names}
-    spellings = [(_loosely(s), name) for name in names for s in (name, tumours_patient(name)) if s]
-    uses = Counter(spelling for spelling, _ in spellings)
-    loose = {spelling: name for spelling, name in spellings if uses[spelling] == 1}
-
-    def sample_of(cell: str) -> str | None:
-        return exact.get(cell) or loose.get(_loosely(cell))
-
-    ids = max(
-        (column.map(sample_of, na_action="ignore") for column in columns), key=pd.Series.nunique
-    )
-    if ids.isna().all():
-        raise InputError(
-            f"No column of {table.name} names the samples ({name_some(names, 3)}). "
-            f"It has {name_some(columns[0].dropna(), 3)}."
-        )
-    return ids

@@ -1,6 +1,6 @@
-"""A clinical table's columns of text, as the user's options refer to them."""
+"""A table's columns of text, as the user's options refer to them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,26 @@ import pandas as pd
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.tables.cells import find_decimal, header_key, is_gap, lone_number, to_number
 
+Names = str | Sequence[str]
+
+
+def listed(names: Names | None) -> list[str]:
+    """The values of an option that may be repeated. In Python, one value needs no list."""
+    if names is None:
+        return []
+    return [str(names)] if pd.api.types.is_scalar(names) else list(map(str, names))
+
+
+def is_named(column: str, name: str) -> bool:
+    """Whether this is what a user named, in whatever case and punctuation."""
+    return header_key(column) == header_key(name)
+
 
 def find_column(columns: Iterable[str], name: str, asked_by: str) -> str:
     """The column that a user named, in whatever case and punctuation."""
     columns = list(columns)
     found = [c for c in columns if c == name]
-    found = found or [c for c in columns if header_key(c) == header_key(name)]
+    found = found or [c for c in columns if is_named(c, name)]
     if len(found) != 1:
         raise InputError(
             f"{asked_by}: there is no column {name!r}, only {name_some(columns, most=20)}."

@@ -5,21 +5,28 @@ import re
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import name_some
+from lymphlib.errors import counted, name_some
 
 # R writes dots for the dashes. Types 01 to 09 are tumours, and 10 to 29 normals and controls.
 BARCODE = re.compile(r"(?P<patient>TCGA[-._]\w\w[-._]\w{4})[-._](?P<type>[012]\d)(?!\d)", re.I)
 
 
-def tumours_patient(sample: str) -> str | None:
-    """The patient, if this is the barcode of a tumour."""
+def patient_of(sample: str) -> str | None:
+    """The patient, if this is a sample's barcode."""
     found = BARCODE.match(sample)
-    return found["patient"] if found and found["type"] < "10" else None
+    return re.sub("[._]", "-", found["patient"].upper()) if found else None
 
 
 def is_normal(sample: str) -> bool:
     """Whether this is the barcode of a normal or a control sample."""
-    return bool(BARCODE.match(sample)) and not tumours_patient(sample)
+    found = BARCODE.match(sample)
+    return found is not None and found["type"] >= "10"
+
+
+def stems(sample: str) -> list[str]:
+    """The barcodes of an aliquot's analyte, vial and sample; and of a tumour's patient."""
+    lengths = [20, 16, 15] if is_normal(sample) else [20, 16, 15, 12]
+    return [sample[:length] for length in lengths] if BARCODE.match(sample) else []
 
 
 def tissues(samples: pd.Index) -> pd.DataFrame:
@@ -34,7 +41,7 @@ def samples_to_keep(samples: pd.Index, tumours_only: bool, notes: list[str]) -> 
     normal = np.array(list(map(is_normal, samples)), dtype=bool)
     if normal.any():
         notes.append(
-            f"{'Left out' if tumours_only else 'Kept'} {normal.sum():,} normal sample(s), known by "
-            f"their TCGA barcodes: {name_some(samples[normal], 2)}."
+            f"{'Left out' if tumours_only else 'Kept'} {counted(normal.sum(), 'normal sample')}, "
+            f"known by TCGA's barcodes: {name_some(samples[normal], 2)}."
         )
     return ~(normal & tumours_only)
