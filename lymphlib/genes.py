@@ -57,10 +57,10 @@ def match_symbols(wanted: Iterable[str], available: Iterable[str]) -> dict[str, 
     return found
 
 
-def average_repeats(table: pd.DataFrame) -> pd.DataFrame:
-    """Average the columns that share a name, in the order in which the names first appear.
+def add_repeats(table: pd.DataFrame) -> pd.DataFrame:
+    """Add up the columns that share a name, in the order in which the names first appear.
 
-    A gap in one probe is a gap in the mean: probes differ too much to stand in for each other.
+    A gap in one of them is a gap in the sum.
     """
     repeats = table.columns.duplicated()
     if not repeats.any():
@@ -70,8 +70,18 @@ def average_repeats(table: pd.DataFrame) -> pd.DataFrame:
     sums = probes[~repeats]
     for at in np.flatnonzero(repeats):
         sums[codes[at]] += probes[at]
-    sums /= np.bincount(codes)[:, None]
     return pd.DataFrame(sums.T, table.index, genes.rename(table.columns.name), copy=False)
+
+
+def average_repeats(table: pd.DataFrame) -> pd.DataFrame:
+    """Average the columns that share a name, in the order of `add_repeats`.
+
+    A gap in one probe is a gap in the mean: probes differ too much to stand in for each other.
+    """
+    if not table.columns.has_duplicates:
+        return table
+    codes, _ = pd.factorize(table.columns, use_na_sentinel=False)
+    return add_repeats(table) / np.bincount(codes)
 
 
 def _key(name: object) -> str:
@@ -84,6 +94,3 @@ def _own_symbol(name: object) -> str:
     parts = name_parts(name)
     symbols = [part for part in parts if not part.isdigit() and not ENSEMBL.fullmatch(part)]
     return _key(symbols[0]) if len(symbols) == 1 < len(parts) else ""
-
-
-average_probes = average_repeats

@@ -77,12 +77,6 @@ def are_transcripts(ids: pd.Index) -> bool:
     return all(map(TRANSCRIPT.match, ids))
 
 
-def add_up_transcripts(table: pd.DataFrame) -> pd.DataFrame:
-    """The sum of the columns that share a gene's name."""
-    sums = table.T.groupby(level=0, sort=False).sum(min_count=1).T
-    return pd.DataFrame(sums.to_numpy(copy=True), sums.index, sums.columns)
-
-
 def _separated(symbols: str) -> str:
     return SEVERAL.join(dict.fromkeys(symbol.strip() for symbol in symbols.split("///")))
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some
-from lymphlib.genes import average_repeats
+from lymphlib.errors import InputError, counted, name_some
+from lymphlib.genes import add_repeats, average_repeats
 from lymphlib.io.expression import logs
-from lymphlib.io.expression.annotation import add_up_transcripts, are_transcripts, name_genes
+from lymphlib.io.expression.annotation import are_transcripts, name_genes
 from lymphlib.io.expression.axes import label_axes
 from lymphlib.io.expression.formats import read_values
 from lymphlib.io.expression.scales import SCALES, are_logged_counts, could_be_ct, find_scale
@@ -35,11 +35,13 @@ class Hints:
 class Expression(Reading):
     """`values` holds logs, as samples × genes, and `scale` is the scale that the file had.
 
-    With `numbered_probes`, the genes' names are an array's own numbers and no Entrez ids.
+    With `numbered_probes`, the genes' names are an array's own numbers and no Entrez ids. If the
+    scale is "counts", `counts` holds them at the samples' own depths, under the labels of `values`.
     """
 
     scale: str
     numbered_probes: bool
+    counts: pd.DataFrame | None
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Draft:
     notes: list[str]
     housekeeping: list[str]
     has_numbered_probes: bool
+    has_transcripts: bool
 
 
 def read_expression(
@@ -64,8 +67,9 @@ def read_expression(
 ) -> pd.DataFrame:
     """Read expression as samples × genes, on a log scale. ``attrs["notes"]`` says what was done.
 
-    Gaps stay gaps. Rows of one gene are averaged, as logs. Each option settles something that is
-    otherwise worked out from the table; where it can't be, the error names the option.
+    Gaps stay gaps. Rows of one gene are added up if they are counts, and else averaged as logs.
+    Each option settles something that is otherwise worked out from the table; where it can't be,
+    the error names the option.
 
     Parameters
     ----------
@@ -153,8 +157,11 @@ def read_cohorts(
             draft.notes.append("The values are logs of whole numbers, so they count as counts.")
     if even_depths:
         _agree_on_counts(drafts)
+    for draft in drafts:
+        _add_up_reads(draft)
+    counts = [draft.table if draft.scale == "counts" else None for draft in drafts]
     _take_logs(drafts, even_depths, keep_even_counts)
-    return [_by_gene(draft) for draft in drafts]
+    return list(map(_by_gene, drafts, counts))
 
 
 def _labelled(matrix: Matrix, name: str, hints: Hints, tumours_only: bool) -> Draft:
@@ -176,10 +183,8 @@ def _labelled(matrix: Matrix, name: str, hints: Hints, tumours_only: bool) -> Dr
     # Only the table of one sample states its scale. Its rows of one gene are parts of that gene.
     are_parts = bool(matrix.scale) or are_transcripts(table.columns)
     table.columns = name_genes(table.columns, hints.annotation, notes)
-    if are_parts and scale in {"counts", "linear"} and table.columns.has_duplicates:
-        table = add_up_transcripts(table)
-        notes.append("Added up the transcripts of each gene.")
-    return Draft(name, table, scale, notes, housekeeping, numbered and hints.annotation is None)
+    numbered &= hints.annotation is None
+    return Draft(name, table, scale, notes, housekeeping, numbered, are_parts)
 
 
 def _finite(table: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
@@ -191,7 +196,7 @@ def _finite(table: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
     if (values == np.inf).any() or not np.isfinite(values).any():
         genes = table.columns[infinite.any(axis=0)]
         raise InputError(f"{name} has infinite values for {name_some(genes)}.")
-    notes.append(f"Raised {infinite.sum():,} value(s) of -Inf to the table's lowest value.")
+    notes.append(f"Raised {counted(infinite.sum(), 'value')} of -Inf to the table's lowest value.")
     return table.mask(infinite, values[np.isfinite(values)].min())
 
 
@@ -210,6 +215,25 @@ def _agree_on_counts(drafts: list[Draft]) -> None:
     for draft in drafts:
         if draft.scale == "counts" and "linear" in scales:  # Rounded signal looks like counts.
             draft.scale = "linear"
+
+
+def _add_up_reads(draft: Draft) -> None:
+    """Rows of one gene share its reads if they are counts or transcripts, and else are probes.
+
+    A probe that holds only zeros has measured nothing, and would dilute the others.
+    """
+    table = draft.table
+    if not table.columns.has_duplicates:
+        return
+    if draft.scale == "counts" or (draft.scale == "linear" and draft.has_transcripts):
+        draft.notes.append(f"Added up the repeats of {_repeated(table)}.")
+        draft.table = add_repeats(table)
+        return
+    is_empty = (table == 0).all().to_numpy()
+    is_spare = is_empty & table.columns.isin(table.columns[~is_empty])
+    if is_spare.any():
+        draft.notes.append(f"Left out {counted(is_spare.sum(), 'repeat')} with nothing but zeros.")
+        draft.table = table.loc[:, ~is_spare]
 
 
 def _take_logs(drafts: list[Draft], even_depths: bool, keep_even_counts: bool) -> None:
@@ -232,16 +256,19 @@ def _take_logs(drafts: list[Draft], even_depths: bool, keep_even_counts: bool) -
             levels = logs.housekeeping_levels(draft.table, genes)
             level = levels.mean() if level is None else level
             draft.table = draft.table.sub(levels - level, axis=0)
-            draft.notes.append(f"Scaled each sample by its {len(genes)} housekeeping gene(s).")
+            draft.notes.append(f"Scaled each sample by {counted(len(genes), 'housekeeping gene')}.")
 
 
-def _by_gene(draft: Draft) -> Expression:
-    names, notes = draft.table.columns, draft.notes
-    if len(repeated := names[names.duplicated()].unique()):
-        notes.append(
-            f"Averaged the repeats of {len(repeated):,} gene(s): {name_some(repeated, 3)}."
-        )
+def _by_gene(draft: Draft, counts: pd.DataFrame | None) -> Expression:
+    if draft.table.columns.has_duplicates:
+        draft.notes.append(f"Averaged the repeats of {_repeated(draft.table)}.")
     table = average_repeats(draft.table)
-    if gaps := np.count_nonzero(np.isnan(table.to_numpy())):
-        notes.append(f"Kept {gaps:,} gap(s) as gaps.")
-    return Expression(table, notes, draft.scale, draft.has_numbered_probes)
+    gaps = np.isnan(table.to_numpy()).sum()
+    if gaps:
+        draft.notes.append(f"The table has {counted(gaps, 'gap')}. No gap counts as zero.")
+    return Expression(table, draft.notes, draft.scale, draft.has_numbered_probes, counts)
+
+
+def _repeated(table: pd.DataFrame) -> str:
+    genes = table.columns[table.columns.duplicated()].unique()
+    return f"{counted(len(genes), 'gene')}: {name_some(genes, 3)}"

@@ -185,7 +185,7 @@ def test_a_gap_is_never_zero(save, table, gap):
 def test_repeats_are_averaged_as_logs_and_keep_their_gaps(save):
     table = read_expression(save("gene,S1,S2\nMME,64,1024.0\nmme,256,\nMYC,0.5,8\n"))
     np.testing.assert_array_equal(table, [[7, -1], [np.nan, 3]])
-    assert "repeats of 1 gene(s): MME" in notes(table)
+    assert "repeats of 1 gene: MME" in notes(table)
 
 
 def test_the_log_of_zero_becomes_the_lowest_value(save):
