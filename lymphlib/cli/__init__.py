@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -26,6 +27,7 @@ class Commands(click.Group):
         atexit.register(gc.freeze)
         # Leaving by an exception removes the drafts of files, which may hold patients' names.
         earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        warnings.filterwarnings("ignore", ".* have been cancelled", module="joblib")  # By Ctrl-C.
         try:
             return super().invoke(ctx)
         except LymphlibError as error:

@@ -1,13 +1,16 @@
 """Every bootstrap and cross-validation runs through here: joblib, with a progress bar."""
 
 import os
+import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from multiprocessing import resource_tracker
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
 from lymphlib.errors import InputError
@@ -26,7 +29,9 @@ def parallel_map(
     In a terminal a bar appears after a second, unless ``LYMPHLIB_PROGRESS=0``.
     """
     items = list(items)
-    outputs = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(task)(item) for item in items)
+    parallel = Parallel(n_jobs=n_jobs, return_as="generator")
+    with _workers_deaf_to_ctrl_c(n_jobs):
+        outputs = parallel(delayed(task)(item) for item in items)
     silent = os.environ.get("LYMPHLIB_PROGRESS") == "0" or not sys.stderr.isatty()
     return list(tqdm(outputs, desc=label, total=len(items), delay=1, leave=False, disable=silent))
 
@@ -57,6 +62,23 @@ def resample(
     seeds = np.random.SeedSequence(int(entropy)).spawn(len(sizes))
     batches = zip(seeds, sizes, strict=True)
     return parallel_map(partial(_run_batch, task), batches, label=label, n_jobs=n_jobs)
+
+
+@contextmanager
+def _workers_deaf_to_ctrl_c(n_jobs: int | None) -> Iterator[None]:
+    """Workers that start in this block would each print a traceback at Ctrl-C, but never get it.
+
+    They inherit the blocked signal. This process gets it when the block ends, and stops them.
+    """
+    if effective_n_jobs(n_jobs) == 1 or sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Started later, by joblib, it would unblock the signal.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _run_batch(

@@ -1,10 +1,13 @@
 import os
 import signal
+import sys
 import time
 from functools import partial
+from subprocess import PIPE
 
 import joblib
 import numpy as np
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -22,6 +25,32 @@ def test_any_number_of_jobs_gives_the_same_draws():
 def test_no_resamples_is_refused():
     with pytest.raises(ll.InputError, match="at least 1"):
         ll.stats.resample(lambda rng, size: size, 0, label="Draws")
+
+
+SLOW_TO_START = """
+import time
+from lymphlib.cli import main
+from lymphlib.stats.resampling import parallel_map
+
+@main.command()
+def wait():
+    parallel_map(time.sleep, [30] * 2, label="Waiting", n_jobs=2)
+
+main(["wait"])
+"""
+
+
+def test_ctrl_c_while_workers_start_prints_no_traceback():
+    # A shell starts a job in the background with Ctrl-C ignored, and children inherit that.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    command = [sys.executable, "-c", SLOW_TO_START]
+    with psutil.Popen(command, stderr=PIPE, text=True, start_new_session=True) as process:
+        signal.signal(signal.SIGINT, earlier)
+        while sum("LokyProcess" in str(child.cmdline()) for child in process.children()) < 2:
+            time.sleep(0.01)
+        time.sleep(0.05)  # Python in the workers is up, and imports.
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.communicate(timeout=20)[1].strip() == "Aborted!"
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_draws(tmp_path):
