@@ -5,23 +5,81 @@ function whenLaidOut(action) {
   Promise.resolve(window.MathJax?.startup?.promise).then(() => setTimeout(action, 50));
 }
 
-// A link lands on its target, and a search result on the first passage that the search marked.
-function showWhatWasSought() {
+// A link lands on its target, and a search result on its passage. Going back returns to the place
+// that the reader left.
+function showWhatWasSought(passage) {
+  if (readerHasMoved) return;
+  if (performance.getEntriesByType("navigation")[0].type !== "navigate") {
+    const top = sessionStorage.getItem(location.href);
+    if (top !== null) scrollTo({ top: Number(top), behavior: "instant" });
+    return;
+  }
   const anchor = document.getElementById(decodeURIComponent(location.hash.slice(1)));
-  const article = document.querySelector("article.bd-article");
-  const target = anchor ?? article?.querySelector("span.highlighted");
-  if (!target || readerHasMoved) return;
-  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+  const target = anchor ?? passage;
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) {
     fold.open = true;
   }
-  target.scrollIntoView({ behavior: "instant", block: anchor ? "start" : "center" });
+  target?.scrollIntoView({ behavior: "instant", block: anchor ? "start" : "center" });
 }
 
-// Sphinx marks nothing on a page that can search, and with this theme every page can.
+// Sphinx searches by stems but marks by letters, so "censoring" would find "censored" and not mark
+// it. This marks what the search matches, and returns the first mark of the best passage.
 function markSearchWords() {
-  if (!new URLSearchParams(location.search).has("highlight")) return;
-  localStorage.removeItem("sphinx_highlight_terms");
-  SphinxHighlight.highlightSearchWords();
+  const address = new URL(location.href);
+  const query = address.searchParams.get("highlight");
+  if (query === null) return null;
+  address.searchParams.delete("highlight");
+  history.replaceState(history.state, "", address);
+
+  const stemmer = new Stemmer();
+  const stem = (word) => stemmer.stemWord(word.toLowerCase());
+  const wordsOf = (text) => (text.toLowerCase().match(WORDS) ?? []).filter((w) => !stopwords.includes(w));
+  const sought = wordsOf(query).map(stem);
+  const isSought = (word) => sought.some((s) => (s.length > 2 ? stem(word).includes(s) : stem(word) === s));
+  const marks = textsOfArticle().flatMap((text) => markWords(text, isSought));
+
+  // Best is a passage with the most of the words; then one with them in a row; then prose.
+  function score(passage) {
+    const stems = wordsOf(passage.textContent).map(stem);
+    const inARow = ` ${stems.join(" ")} `.includes(` ${sought.join(" ")} `);
+    return 4 * sought.filter((s) => stems.includes(s)).length + 2 * inARow + !passage.closest("pre");
+  }
+  const passageOf = (mark) => mark.closest(PASSAGES);
+  const passages = [...new Set(marks.map(passageOf))];
+  const scores = passages.map(score);
+  const best = passages[scores.indexOf(Math.max(...scores))];
+  const inBest = marks.filter((mark) => passageOf(mark) === best);
+  return inBest.find((mark) => sought.includes(stem(mark.textContent))) ?? inBest[0];
+}
+
+function textsOfArticle() {
+  const walker = document.createTreeWalker(document.querySelector(ARTICLE), NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  return texts.filter((text) => !text.parentElement.closest(NOT_MARKED));
+}
+
+function markWords(text, isSought) {
+  const found = [...text.data.matchAll(WORDS)].filter((match) => isSought(match[0]));
+  // From the end, so that each mark leaves the places of the earlier words as they are.
+  return found.reverse().map((match) => {
+    const mark = Object.assign(document.createElement("span"), { className: "highlighted" });
+    const word = text.splitText(match.index);
+    word.splitText(match[0].length);
+    word.replaceWith(mark);
+    mark.append(word);
+    return mark;
+  }).reverse();
+}
+
+// A table that is cut off says so, lest half a number be read for the whole.
+function pointOutScrolling() {
+  const observer = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      target.classList.toggle("scrolls", target.scrollWidth > target.clientWidth + 1);
+    }
+  });
+  for (const holder of document.querySelectorAll(TABLE_HOLDERS)) observer.observe(holder);
 }
 
 // Sphinx passes the words on through the browser's storage, which serves only one click.
@@ -63,21 +121,29 @@ function download(link) {
   document.head.append(script);
 }
 
-const PICTURES = "article.bd-article figure img";
+const ARTICLE = "article.bd-article";
+const PICTURES = `${ARTICLE} figure img`;
+const TABLE_HOLDERS = `${ARTICLE} :is(.pst-scrollable-table-container, .text_html:has(table))`;
+const PASSAGES = "p, li, tr, dt, pre, figcaption, summary, h1, h2, h3, h4, div";
+const NOT_MARKED = "script, style, svg, select, button, .math, [hidden], [aria-hidden=true]";
+const WORDS = /[\p{Letter}\p{Number}_]+/gu;
 let readerHasMoved = false;
 
 // A result's summary is read from its page, which a browser forbids for pages on disk.
 if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
 
-for (const kind of ["wheel", "touchmove", "keydown"]) {
+for (const kind of ["wheel", "touchmove", "keydown", "pointerdown"]) {
   addEventListener(kind, () => (readerHasMoved = true), { once: true, passive: true });
 }
 
 addEventListener("load", () => {
   for (const picture of document.querySelectorAll(PICTURES)) picture.tabIndex = 0;
-  markSearchWords();
-  whenLaidOut(showWhatWasSought);
+  pointOutScrolling();
+  const passage = markSearchWords();
+  whenLaidOut(() => showWhatWasSought(passage));
 });
+
+addEventListener("pagehide", () => sessionStorage.setItem(location.href, scrollY));
 
 addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches(PICTURES)) {

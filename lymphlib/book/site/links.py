@@ -1,7 +1,6 @@
 """Link each page's first mention of a term to the glossary, and of a paper to the bibliography."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
@@ -32,12 +31,10 @@ def term_pattern(term: str) -> str:
     return f"{words}s?" if is_abbreviation else f"(?i:{words})s?"
 
 
-def citation_pattern(author: str, year: str, *, only_paper: bool) -> str:
-    """As in "Lenz and others (2008)" or "Lenz 2008"; for an author's only paper, "Lenz's" too."""
-    team = r"\s+and\s+(?:others|colleagues)"
-    dated = rf"(?:{team}|\s+and\s+[A-Z]\w+)?,?\s+(?:\({year}\)|{year})"
-    undated = rf"(?:{team}|['’]s)(?!,?\s+\(?\d{{4}})"
-    return f"{re.escape(author)}(?:{dated}|{undated})" if only_paper else re.escape(author) + dated
+def citation_pattern(author: str, year: str) -> str:
+    """As in "Lenz and others (2008)" or "Lenz 2008". A surname alone may be anyone's."""
+    team = r"\s+and\s+(?:others|colleagues|[A-Z]\w+)"
+    return rf"{re.escape(author)}(?:{team})?,?\s+(?:\({year}\)|{year})"
 
 
 def link_first_mentions(app: Sphinx, page: nodes.document, name: str) -> None:
@@ -90,14 +87,10 @@ def _targets(app: Sphinx) -> list[Target]:
     for title, anchor, summary in _entries(app, GLOSSARY):
         if title not in app.config.lymphlib_everyday_terms:
             targets.append(Target(GLOSSARY, anchor, _whole(term_pattern(title)), summary))
-    papers = _entries(app, BIBLIOGRAPHY)
-    counts = Counter(title.rpartition(" ")[0] for title, _, _ in papers)
-    for title, anchor, summary in papers:
+    for title, anchor, summary in _entries(app, BIBLIOGRAPHY):
         author, _, year = title.rpartition(" ")
-        if year.isdigit():
-            pattern = citation_pattern(author, year, only_paper=counts[author] == 1)
-        else:  # A database, such as TCGA.
-            pattern = re.escape(title)
+        # An entry without a year is a database, such as TCGA.
+        pattern = citation_pattern(author, year) if year.isdigit() else re.escape(title)
         targets.append(Target(BIBLIOGRAPHY, anchor, _whole(pattern), summary))
     return targets
 
