@@ -1,4 +1,4 @@
-# make book   the site, in _build/html        make lab    JupyterLab
+# make book   the site, in _build/html        make lab    your own copies, in JupyterLab
 # make test   everything that CI checks       make bench  us against the peers
 # make sync   pair notebooks, clear outputs   STRICT=1    missing data or programs are failures
 
@@ -32,7 +32,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 lab: $(READY)
-	PATH="$(abspath $(BIN)):$$PATH" jupyter lab
+	PATH="$(abspath $(BIN)):$$PATH" lymphlib lab
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet -c constraints.txt -r benchmarks/requirements.txt

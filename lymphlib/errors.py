@@ -1,5 +1,6 @@
 """Errors meant for the user: each message names the cause and, where there is one, the cure."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
@@ -7,9 +8,23 @@ from collections.abc import Hashable, Iterable
 class LymphlibError(Exception):
     """A problem that the commands report as one message, without a traceback."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in the place of a traceback."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class InputError(LymphlibError, ValueError):
     """The data or the settings can't give a sound result."""
+
+    def _render_traceback_(self) -> list[str]:
+        """In a notebook, the option ``--time-unit`` is the keyword `time_unit`."""
+        [message] = super()._render_traceback_()
+        message = message.replace(" --overwrite", " `overwrite=True`")
+        return [re.sub(r"(?<=[ (])--([a-z][a-z-]*)", _as_keyword, message)]
+
+
+def _as_keyword(flag: re.Match[str]) -> str:
+    return f"`{flag[1].replace('-', '_')}`"
 
 
 class DataUnavailable(LymphlibError):

@@ -32,15 +32,15 @@ def sliders(draw: Callable[..., None], **controls: Any) -> Any:
     return interactive(draw, **controls)
 
 
-def show(figure: Figure, *, caption: str, alt: str) -> None:
+def show(figure: Figure, *, caption: str = "", alt: str = "") -> None:
     """Show a figure with its caption, and `alt` text that says what is to be seen in it."""
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=DOTS_PER_INCH, facecolor="white")
     plt.close(figure)
-    markup = FIGURE.render(
-        png=base64.b64encode(image.getvalue()).decode(),
-        width=round(figure.get_figwidth() * CSS_PIXELS_PER_INCH),
-        caption=caption,
-        alt=alt,
-    )
-    display({"text/html": markup, "text/plain": f"Figure: {caption}"}, raw=True)
+    png = base64.b64encode(image.getvalue()).decode()
+    width = round(figure.get_figwidth() * CSS_PIXELS_PER_INCH)
+    if caption:
+        markup = FIGURE.render(png=png, width=width, caption=caption, alt=alt)
+        display({"text/html": markup, "text/plain": f"Figure: {caption}"}, raw=True)
+    else:  # As a reader copies the call from the site. A strict build refuses a bare picture.
+        display({"image/png": png}, raw=True, metadata={"image/png": {"width": width}})

@@ -1,6 +1,5 @@
 """Find the book's sources."""
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -40,19 +39,6 @@ def require_book() -> Path:
     if root is None or not (root / "_toc.yml").is_file():
         raise BuildError("This folder holds no book. Write one with `lymphlib init DIR`.")
     return root
-
-
-def copy_book_data(root: Path, target: Path) -> None:
-    """Copy the ledger and the printed tables to ``target/data``, and no file of a user's."""
-    (target / "data" / "claims").mkdir(parents=True)
-    for path in [*root.glob("data/claims/*.toml"), *printed_tables(root)]:
-        shutil.copyfile(path, target / path.relative_to(root))
-
-
-def printed_tables(root: Path) -> list[Path]:
-    """The tables that the papers print: ``data/<paper>_<name>.tsv``."""
-    papers = [path.stem for path in root.glob("data/claims/*.toml")]
-    return sorted(path for paper in papers for path in root.glob(f"data/{paper}_*.tsv"))
 
 
 def data_file(name: str) -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from lymphlib.book.project import require_book, skip_slow_import
+from lymphlib.book.project import enclosing_book, require_book, skip_slow_import
 from lymphlib.errors import BuildError
 
 chapters_argument = click.argument("chapters", nargs=-1, metavar="[CHAPTER]...")
@@ -67,16 +67,40 @@ def pin(chapters: tuple[str, ...], jobs: int | None, build_dir: Path | None) -> 
 
 
 @click.command()
-@chapters_argument
-def tidy(chapters: tuple[str, ...]) -> None:
-    """Clear the notebooks' outputs, and bring each pair of .py and .ipynb in step.
+@click.argument("places", nargs=-1, metavar="[PATH or CHAPTER]...")
+def tidy(places: tuple[str, ...]) -> None:
+    """Clear notebooks' outputs, which may name patients.
 
-    Also folds the solutions for JupyterLab, and updates the numbers on the opening pages.
+    Takes any notebook or folder, or else the whole book, and names the files that it left. In the
+    book it also brings each pair of .py and .ipynb in step, folds the solutions for JupyterLab, and
+    updates the numbers on the opening pages.
     """
     require_book_tools()
     from lymphlib.book.site.tidy import tidy
 
-    click.echo(f"Tidied {tidy(require_book(), chapters)} notebooks.", err=True)
+    root = enclosing_book() if places else require_book()
+    tidy(root if root and (root / "_toc.yml").is_file() else None, places)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("options", nargs=-1, metavar="[JUPYTERLAB'S OPTIONS]...")
+def lab(options: tuple[str, ...]) -> None:
+    """Open your own copies of the notebooks in JupyterLab.
+
+    They lie in the folder `work`, which git and the build ignore. A copy is never replaced; delete
+    it to get a fresh one.
+    """
+    if not find_spec("jupyterlab"):
+        raise BuildError("This needs JupyterLab: install lymphlib with the extra [lab].")
+    from jupyterlab.labapp import LabApp
+
+    from lymphlib.book.teaching.copies import write_working_copies
+
+    root = require_book()
+    work = write_working_copies(root)
+    click.echo(f"Your copies of the notebooks are in {work}.", err=True)
+    start = [f"--ServerApp.root_dir={root}", f"--FileContentsManager.preferred_dir={work.name}"]
+    LabApp.launch_instance([*start, *options])
 
 
 @click.command()
@@ -124,4 +148,4 @@ def fetch() -> None:
     click.echo(f"All {fill_cache()} data files are in {cache_folder()}, and verified.", err=True)
 
 
-COMMANDS = [build, pin, tidy, claims, init, exercises, fetch]
+COMMANDS = [build, lab, pin, tidy, claims, init, exercises, fetch]

@@ -215,3 +215,6 @@ answer(
 # *BCL6* keeps a cell in the germinal centre, and is turned down on the way out. It is also one of
 # the genes by which we picked this patient, so the result is partly circular.
 # [The third notebook](03_survival_tests_and_leakage.ipynb) returns to that.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -33,7 +33,6 @@ from lymphlib.book import answer, number, say, show
 from lymphlib.style import GREEN, GREY, INK, PINK, RED, SKY
 
 ll.style.use()
-rng = np.random.default_rng(seed)
 
 # %% [markdown]
 # ## What an array measures
@@ -166,7 +165,7 @@ arms = ll.genome.arm_limits().query("chromosome in ['3', '6', '17', '18']")
 true_copies = pd.Series({"3q": 3, "6q": 1, "18q": 3}).reindex(arms.index, fill_value=2)
 
 arm_of_probe = arms.index.repeat(arms["length"] // 1_000_000)
-noise = rng.normal(0, 0.25, len(arm_of_probe))
+noise = np.random.default_rng(seed).normal(0, 0.25, len(arm_of_probe))
 probes = log_ratio(true_copies, purity)[arm_of_probe] + noise
 means = probes.groupby(level="arm", sort=False).mean()
 print("Called gained:", list(means.index[means > 0.2]))
@@ -242,3 +241,6 @@ answer(
     hint="Put three copies into the formula for the log ratio, and set it equal to the threshold.",
     mistakes={2 * (1 - 2**-0.2): "That is the purity for a loss."},
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

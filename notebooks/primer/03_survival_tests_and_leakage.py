@@ -33,7 +33,6 @@ from lymphlib.book import answer, number, say, show
 from lymphlib.style import GREEN, GREY, INK, RED
 
 ll.style.use()
-rng = np.random.default_rng(seed)
 
 # %% [markdown]
 # ## Survival curves
@@ -89,7 +88,8 @@ show(
 # rests on few people. The method also assumes that those who left were no sicker than those who
 # stayed.
 #
-# Now real patients: Lenz's, by treatment. Three numbers come with a pair of curves.
+# Now real patients: those of Lenz and others (2008), by treatment. Three numbers come with a pair
+# of curves.
 #
 # - The **hazard ratio** compares the groups' risks of dying at any moment, among those still alive.
 #   It is 1 if they are equal. **Cox's model** estimates it, and takes it to be constant over time.
@@ -129,16 +129,17 @@ say(
 # %% [markdown]
 # ## Thousands of tests
 #
-# Which genes go with an early death? We split Rosenwald's patients by whether they were alive at
-# three years, leaving out the few who were censored sooner. A ***t* test** compares each feature's
-# mean in the two groups. As a control we **shuffle** the outcomes, which breaks every real link.
+# Which genes go with an early death? We split the patients of Rosenwald and others (2002) by
+# whether they were alive at three years, leaving out the few who were censored sooner.
+# A ***t* test** compares each feature's mean in the two groups.
+# As a control we **shuffle** the outcomes, which breaks every real link.
 
 # %%
 cohort = ll.datasets.load_rosenwald()
 known = cohort.samples.query("time >= 3 or event == 1")
 X = cohort.expression.loc[known.index]
 outcome = (known["time"] < 3).map({True: "died", False: "lived"})
-shuffled = pd.Series(rng.permutation(outcome), X.index)
+shuffled = pd.Series(np.random.default_rng(seed).permutation(outcome), X.index)
 
 
 def p_values(table, outcomes):
@@ -349,6 +350,7 @@ show(
 # #### Solution
 
 # %% tags=["solution"]
+rng = np.random.default_rng(seed)
 counts = []
 for _ in range(40):
     counts.append((p_values(X, rng.permutation(outcome)) < 0.05).sum())
@@ -362,3 +364,6 @@ answer(
     "larger" if spread > if_independent else "smaller",
     hint="Shuffle the outcomes, and not each feature: the features must keep their correlations.",
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

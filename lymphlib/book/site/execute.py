@@ -17,7 +17,7 @@ from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
 from lymphlib.book.ledger.claims import Claim
-from lymphlib.book.project import copy_book_data
+from lymphlib.book.site.contents import copy_files, data_files
 from lymphlib.book.site.inputs import Data, gather_data, notebook_digest, shared_digest
 from lymphlib.book.site.notebooks import Notebook, check_source
 from lymphlib.datasets.registry import cache_folder
@@ -103,18 +103,20 @@ def execute_book(
 def execute(root: Path, notebook: Notebook, data: Data, stop: Event | None = None) -> NotebookNode:
     """Run a notebook in a new folder, where it sees only the data that it declares.
 
-    So an undeclared need fails for its author too, no file of a reader's is found, and whatever
+    So an undeclared need fails for its author too, no file of a reader's is read, and whatever
     the notebook saves is thrown away.
     """
     from lymphlib.book.site.kernel import run_notebook
 
     with tempfile.TemporaryDirectory() as temporary:
         folder, declared = Path(temporary) / "book", Path(temporary) / "declared"
-        copy_book_data(root, folder)
+        copy_files(data_files(root), root, folder)
         declared.mkdir()
         for name in notebook.needs:
             shutil.copyfile(data.files[name], declared / data.files[name].name)
         environment = {
+            "IPYTHONDIR": temporary,  # A reader's own settings might load anything.
+            "TMPDIR": temporary,
             "LYMPHLIB_BUILDING": "1",
             "LYMPHLIB_MIRROR": str(declared),
             "LYMPHLIB_CACHE": str(declared),
@@ -128,7 +130,12 @@ def execute(root: Path, notebook: Notebook, data: Data, stop: Event | None = Non
             mirror = os.environ.get("LYMPHLIB_MIRROR") or declared
             environment["LYMPHLIB_MIRROR"] = str(Path(mirror).resolve())
         return run_notebook(
-            notebook.source, name=notebook.name, folder=folder, environment=environment, stop=stop
+            notebook.source,
+            name=notebook.name,
+            folder=folder,
+            environment=environment,
+            extension="lymphlib.book.site.privacy",
+            stop=stop,
         )
 
 

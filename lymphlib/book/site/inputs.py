@@ -3,25 +3,20 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from lymphlib.book.ledger.claims import Claim
-from lymphlib.book.project import LIBRARY, printed_tables
+from lymphlib.book.project import LIBRARY
+from lymphlib.book.site.contents import data_files
 from lymphlib.book.site.notebooks import Notebook
 from lymphlib.datasets.registry import fetch_all, sources
 from lymphlib.errors import LymphlibError
 
-NUMERICAL_PACKAGES = [
-    "numpy",
-    "scipy",
-    "pandas",
-    "scikit-learn",
-    "scikit-bio",
-    "lifelines",
-    "networkx",
-    "matplotlib",
-]
+NUMERICAL_PACKAGES = ["numpy", "scipy", "pandas", "scikit-learn", "lifelines", "matplotlib"]
+# No notebook runs the commands or the site's own code, and only a few run the workflows.
+NOT_SHARED = ("cli/", "book/site/", "book/_sources/", "workflows/")
 
 
 @dataclass
@@ -67,21 +62,25 @@ def _series_digest(name: str) -> str:
     return _hash([cohort.expression.to_numpy().tobytes(), labels.encode()])
 
 
+@cache
+def library_digest(folder: str = "", without: tuple[str, ...] = ()) -> str:
+    """Changes with any file of the library under `folder`, but those in the folders `without`."""
+    files = {path.relative_to(LIBRARY).as_posix(): path for path in (LIBRARY / folder).rglob("*")}
+    names = [name for name in files if "__pycache__" not in name and not name.startswith(without)]
+    return _hash(files[name].read_bytes() for name in sorted(names) if files[name].is_file())
+
+
 def shared_digest(root: Path) -> str:
-    """What every notebook depends on: the library, its numerical packages, the printed tables."""
-    library = [
-        path
-        for path in sorted(LIBRARY.rglob("*"))
-        if path.is_file() and not {"__pycache__", "_sources"} & set(path.relative_to(LIBRARY).parts)
-    ]
+    """What every notebook depends on: the methods, the numerical packages, the printed tables."""
     versions = [version(name) for name in NUMERICAL_PACKAGES]
-    contents = [path.read_bytes() for path in library + printed_tables(root)]
-    return _hash([repr(versions).encode(), *contents])
+    tables = [path.read_bytes() for path in data_files(root) if path.suffix == ".tsv"]
+    return _hash([repr((versions, library_digest(without=NOT_SHARED))).encode(), *tables])
 
 
 def notebook_digest(notebook: Notebook, claims: list[Claim], data: Data, shared: str) -> str:
-    """Changes with the notebook's text, its claims, its data, or the `shared` digest."""
+    """Changes with the notebook's text, its claims, its data, or the code that it runs."""
     text = repr(notebook.content)
+    workflows = library_digest("workflows") if "workflows" in text else ""
     # Pins are left out: every build compares them afresh, and no output depends on them.
     used = [
         replace(claim, pin=None)
@@ -90,7 +89,7 @@ def notebook_digest(notebook: Notebook, claims: list[Claim], data: Data, shared:
     ]
     files = [sources()[name].sha256 for name in notebook.needs if name in sources()]
     series = [data.series.get(name) for name in notebook.geo]
-    return _hash([repr((shared, text, used, files, series)).encode()])
+    return _hash([repr((shared, workflows, text, used, files, series)).encode()])
 
 
 def _hash(parts: Iterable[bytes]) -> str:

@@ -75,28 +75,30 @@ def run_notebook(
     *,
     name: str,
     folder: Path,
-    parameters: dict[str, Any] | None = None,
     environment: Mapping[str, str] | None = None,
+    extension: str | None = None,
     stop: Event | None = None,
 ) -> NotebookNode:
-    """Execute `notebook` in `folder`, until `stop` is set. A failure names the cell."""
+    """Execute `notebook` in `folder`, until `stop` is set. A failure names the cell.
+
+    The kernel first loads the IPython `extension`, and doesn't start if that fails.
+    """
+    arguments = ["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"]
+    if extension:
+        arguments += [f"--ext={extension}", "--IPKernelApp.reraise_ipython_extension_failures=True"]
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
         with _private_sockets() as config:
             return papermill.execute_notebook(
                 notebook,
                 None,
-                parameters=parameters,
                 kernel_name="python3",
                 kernel_manager_class=_manager_class(folder, environment or {}, stop or Event()),
                 config=config,
                 progress_bar=False,
                 start_timeout=180,
                 execution_timeout=CELL_SECONDS,
-                extra_arguments=[
-                    "--IPKernelApp.log_level=CRITICAL",
-                    "--HistoryManager.enabled=False",
-                ],
+                extra_arguments=arguments,
             )
     except papermill.PapermillExecutionError as error:
         source = "\n".join(f"    {line}" for line in error.source.splitlines())

@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,13 @@ from nbformat.v4 import new_markdown_cell
 
 from lymphlib.book.site.contents import listed_pages
 from lymphlib.book.site.parameters import parameters_cell, set_parameters
+from lymphlib.book.site.privacy import RULE
 from lymphlib.datasets.registry import sources
 from lymphlib.errors import BuildError, name_some
+
+ABSOLUTE_PATH = re.compile(r"(?<![\w./)\]])[~/][\w./~-]+")
+# Run All ends on the last cell, and JupyterLab would unfold a solution to show it.
+CLOSING = "#### End of the exercises"
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,10 @@ class Notebook:
     @property
     def folder(self) -> Path:
         return self.path.parent
+
+    def lies_at(self, path: Path) -> bool:
+        """Whether `path` is either half of the pair, or a folder that holds it."""
+        return path in [self.path, self.path.with_suffix(".ipynb"), *self.path.parents]
 
     @property
     def needs(self) -> list[str]:
@@ -103,7 +113,7 @@ def select(notebooks: list[Notebook], prefixes: Sequence[str]) -> list[Notebook]
 
 
 def check_source(notebook: Notebook) -> None:
-    """Refuse a pair that is out of step, has no parameters, or declares unknown data."""
+    """Refuse a pair that is out of step, has no parameters, or reaches for unknown data."""
     twin = notebook.path.with_suffix(".ipynb")
     written = jupytext.read(notebook.path) if notebook.experimented else notebook.source
     if not twin.is_file() or not _are_alike(nbformat.read(twin, as_version=4), written):
@@ -116,6 +126,11 @@ def check_source(notebook: Notebook) -> None:
     unknown = set(notebook.needs) - set(sources())
     if unknown:
         raise BuildError(f"{notebook.name} declares unregistered data: {name_some(unknown)}.")
+    # Python's own reading is watched as it happens, but that of a shell or of polars can't be.
+    code = "\n".join(text for kind, text, _ in notebook.content if kind == "code")
+    files = [path for path in ABSOLUTE_PATH.findall(code) if isfile(expanduser(path))]  # noqa: PTH111, PTH113
+    if files:
+        raise BuildError(f"{notebook.name} names the file {files[0]}, but {RULE}.")
 
 
 def pasted_pictures(notebook: Notebook) -> dict[str, dict[str, str]]:
@@ -141,11 +156,13 @@ def fold_for_jupyterlab(notebook: NotebookNode) -> NotebookNode:
     """A copy with each solution under a closed heading, and the cells that only draw closed."""
     notebook = copy.deepcopy(notebook)
     cells: list[NotebookNode] = []
-    for cell in notebook.cells:
+    for cell in [cell for cell in notebook.cells if cell.source.strip() != CLOSING]:
         starts_solution = is_solution(cell) and not (cells and is_solution(cells[-1]))
         if starts_solution and not is_solution_heading(cell):
             cells.append(new_markdown_cell("#### Solution", metadata={"tags": ["solution"]}))
         cells.append(cell)
+    if cells and is_solution(cells[-1]):
+        cells.append(new_markdown_cell(CLOSING, metadata={"tags": ["remove-cell"]}))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
         if is_solution_heading(cell):

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lymphlib.book.site.contents import markdown_pages
+from lymphlib.book.site.contents import page_files
 from lymphlib.errors import BuildError
 
 PLACEHOLDER = re.compile(r"\{\{ *([\w.]+) *\}\}")
@@ -17,7 +17,8 @@ FILLED = re.compile(r'<span data-ledger="([\w.]+)">(.*?)</span>(?![^<]*</span>)'
 
 def opening_pages(root: Path) -> list[Path]:
     """The Markdown pages that lie among the notebooks."""
-    return [path for path in markdown_pages(root) if path.is_relative_to(root / "notebooks")]
+    pages = [path for path in page_files(root) if path.suffix == ".md"]
+    return [path for path in pages if path.is_relative_to(root / "notebooks")]
 
 
 def with_placeholders(text: str) -> str:

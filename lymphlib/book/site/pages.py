@@ -70,8 +70,8 @@ def _banner(run: Run) -> str:
 
 def _dress(cell: NotebookNode, run: Run) -> NotebookNode:
     tags = list(cell.metadata.get("tags", []))
-    if run.executed and cell.cell_type == "code":
-        code = teaching_code(cell.source)
+    if cell.cell_type == "code":
+        code = teaching_code(cell.source, executed=run.executed is not None)
         if code:
             cell.source = code
         else:  # Hidden, not emptied: an empty cell is dropped with its outputs.

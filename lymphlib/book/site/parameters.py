@@ -28,9 +28,19 @@ def values_in(code: str) -> dict[str, Any] | None:
 
 
 def set_parameters(notebook: NotebookNode, values: Mapping[str, Any]) -> bool:
-    """Make the parameters cell set these values and no others. Returns whether that changed it."""
+    """Give the notebook these parameters and no others. Returns whether that changed it.
+
+    A further cell that only sets parameters, as a reader or papermill adds one, is taken out.
+    """
     cell = parameters_cell(notebook)
-    if cell is None or values_in(cell.source) == values:
+    if cell is None:
         return False
-    cell.source = "\n".join(f"{name} = {value!r}" for name, value in values.items())
-    return True
+    before = (cell.source, len(notebook.cells))
+    if values_in(cell.source) != values:
+        cell.source = "\n".join(f"{name} = {value!r}" for name, value in values.items())
+    notebook.cells = [
+        other
+        for other in notebook.cells
+        if other is cell or values.keys().isdisjoint(values_in(other.source) or {})
+    ]
+    return before != (cell.source, len(notebook.cells))

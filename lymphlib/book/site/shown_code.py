@@ -1,24 +1,25 @@
-"""The code that the site shows: a cell, less the words that its outputs already show."""
+"""The code that the site shows. It runs as shown, but lacks the captions and the grading."""
 
 import ast
 
 
-def teaching_code(source: str) -> str:
-    """Take out the calls of `say` and `show`, whose sentences a reader would meet twice.
-
-    Where such a call lies inside other code, or draws the figure itself, only its words go.
-    """
+def teaching_code(source: str, *, executed: bool = True) -> str:
+    """A cell with its answers printed plainly, and without the words that its outputs show."""
     try:
         tree = ast.parse(source)
     except SyntaxError:  # The cell has a magic command.
         return source
     replacements: dict[ast.stmt, str] = {}
     for statement in tree.body:
-        if _only_speaks(statement):
+        if executed and _only_speaks(statement):
             replacements[statement] = ""
-        else:
-            calls = [node for node in ast.walk(statement) if isinstance(node, ast.Expr)]
-            replacements |= {call: _shortened(call) for call in calls if _shortened(call)}
+            continue
+        for node in ast.walk(statement):
+            match node:
+                case ast.Expr(ast.Call(ast.Name("show"), [figure])):
+                    replacements[node] = f"show({ast.get_source_segment(source, figure)})"
+                case ast.Expr(ast.Call(ast.Name("answer"), [value])):
+                    replacements[node] = f"print({ast.get_source_segment(source, value)})"
     lines = source.split("\n")
     for statement in sorted(replacements, key=lambda statement: -statement.lineno):
         indent = lines[statement.lineno - 1][: statement.col_offset]
@@ -29,20 +30,12 @@ def teaching_code(source: str) -> str:
 
 
 def _only_speaks(statement: ast.stmt) -> bool:
-    """Whether this is a saying, the showing of a finished figure, or a choice among such."""
+    """Whether this is a saying, a finished figure, an answer as typed, or a choice among such."""
     match statement:
         case ast.If(body=body, orelse=otherwise):
             return all(_only_speaks(branch) for branch in body + otherwise)
         case ast.Expr(ast.Call(ast.Name("say")) | ast.Call(ast.Name("show"), [ast.Name()])):
             return True
+        case ast.Expr(ast.Call(ast.Name("answer"), [ast.Constant()])):
+            return True
     return False
-
-
-def _shortened(statement: ast.Expr) -> str:
-    """A call of `say` or `show` without its words. Empty for anything else."""
-    match statement.value:
-        case ast.Call(ast.Name("say")):
-            return "say(...)"
-        case ast.Call(ast.Name("show"), [figure]):
-            return f"show({ast.unparse(figure)}, ...)"
-    return ""

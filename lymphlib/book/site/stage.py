@@ -11,13 +11,12 @@ from nbformat import NotebookNode
 from lymphlib.book.ledger.audit import Entry
 from lymphlib.book.ledger.claims import Claim, Paper
 from lymphlib.book.ledger.scorecard import ledger_values, write_scorecard
+from lymphlib.book.site.contents import page_files
 from lymphlib.book.site.data_page import data_page
 from lymphlib.book.site.execute import Run
-from lymphlib.book.site.inputs import shared_digest
+from lymphlib.book.site.inputs import library_digest
 from lymphlib.book.site.openings import opening_pages, with_placeholders
 from lymphlib.book.site.pages import page_for
-
-PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".svg"}
 
 
 def stage_sources(
@@ -26,9 +25,10 @@ def stage_sources(
     """Bring `stage` up to date. A file that is the same keeps its date, so Sphinx skips it."""
     config = yaml.safe_load((root / "_config.yml").read_text(encoding="utf-8"))
     config.setdefault("parse", {})["myst_substitutions"] = ledger_values(papers, entries)
+    # The API page and the links are made by the library, so its digest counts as a setting.
+    library = library_digest(without=("cli/", "book/_sources/"))
     files = {
-        # The API page and the links are made by the library, so its digest counts as a setting.
-        "_config.yml": f"# {shared_digest(root)}\n{yaml.safe_dump(config)}".encode(),
+        "_config.yml": f"# {library}\n{yaml.safe_dump(config)}".encode(),
         "_toc.yml": (root / "_toc.yml").read_bytes(),
         **_files_in(root / "book", "book"),
         **_generated_files(papers, entries),
@@ -76,10 +76,8 @@ def _chapter_files(root: Path, runs: list[Run], claims: list[Claim]) -> dict[str
     }
     for path in opening_pages(root):
         texts[path] = with_placeholders(path.read_text(encoding="utf-8"))
-    files = {}
-    for path, text in texts.items():
-        files[path] = text.encode()
-        for picture in path.parent.iterdir():
-            if picture.suffix.lower() in PICTURES and f"]({picture.name}" in text:
-                files[picture] = picture.read_bytes()
+    files = {path: text.encode() for path, text in texts.items()}
+    for path in page_files(root):
+        if path.suffix not in {".md", ".ipynb", ".py"}:
+            files[path] = path.read_bytes()
     return {path.relative_to(root).as_posix(): content for path, content in files.items()}

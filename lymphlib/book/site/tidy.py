@@ -1,5 +1,6 @@
-"""Put the sources in the state in which they are committed, and first opened in JupyterLab."""
+"""Clear notebooks' outputs, and put the book's sources in the state in which they are committed."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from nbformat import NotebookNode
 
 from lymphlib.book.ledger.claims import read_papers
 from lymphlib.book.ledger.scorecard import ledger_values
+from lymphlib.book.site.contents import own_files, page_files, without_outputs
 from lymphlib.book.site.execute import Run, report
 from lymphlib.book.site.findings import claims_of, collect
 from lymphlib.book.site.notebooks import (
@@ -17,24 +19,46 @@ from lymphlib.book.site.notebooks import (
     find_notebooks,
     fold_for_jupyterlab,
     pasted_pictures,
+    read_notebook,
     select,
 )
 from lymphlib.book.site.openings import opening_pages, with_values
-from lymphlib.files import written_whole
+from lymphlib.errors import BuildError, counted
+from lymphlib.files import write_files
+
+READERS_PLACES = ["notebooks", "book", "data", "work", "*.ipynb"]
+PAGES_HEADING = "# The book's pages. `lymphlib tidy` writes the rest of this file, from _toc.yml.\n"
 
 
-def tidy(root: Path, chapters: Sequence[str] = ()) -> int:
-    """Bring pairs in step, clear outputs, fold solutions and fill in the opening pages."""
-    chosen = select(find_notebooks(root), chapters)
-    for notebook in chosen:
-        _tidy_pair(notebook)
-        if notebook.experimented:
-            report(
-                f"The parameters of {notebook.name} are not the book's: {notebook.parameters}. "
-                "Put them back before you commit, or change the notebook's header to match."
-            )
-    fill_opening_pages(root, chapters)
-    return len(chosen)
+def tidy(root: Path | None, places: Sequence[str] = ()) -> None:
+    """Tidy the files, folders and chapters in `places`, or else the book. Name what was left."""
+    paths = [Path(place).resolve() for place in places if Path(place).exists()]
+    chapters = [place for place in places if not Path(place).exists()]
+    if root is None and chapters:
+        raise BuildError(f"{chapters[0]} was not found.")
+    notebooks = find_notebooks(root) if root else []
+    named = select(notebooks, chapters) if chapters or not places else []
+    chosen = [nb for nb in notebooks if nb in named or any(map(nb.lies_at, paths))]
+    if root and chosen:
+        _tidy_book(root, chosen)
+
+    own = own_files(root) if root else []
+    given = [file for path in paths for file in [path, *path.rglob("*.ipynb")]]
+    copies = [file for file in given if file not in own and _clear_outputs(file)]
+    done = copies + [notebook.path.with_suffix(".ipynb") for notebook in chosen]
+    checkpoints = [f.parent / ".ipynb_checkpoints" / f"{f.stem}-checkpoint.ipynb" for f in done]
+    known = own + done + [file for file in checkpoints if _clear_outputs(file)]
+    report(f"Tidied {counted(len(set(done) - set(checkpoints)), 'notebook')}.")
+
+    searched = paths + [notebook.folder for notebook in named]
+    if root and not places:
+        searched = [path for pattern in READERS_PLACES for path in root.glob(pattern)]
+    left = [os.path.relpath(other) for path in set(searched) for other in _others(path, known)]
+    if left:
+        report(
+            f"Left as they were, and not part of the book: {', '.join(sorted(left))}. They may "
+            "hold patients' names. `lymphlib tidy PATH` clears any notebook's outputs."
+        )
 
 
 def fill_opening_pages(root: Path, chapters: Sequence[str]) -> None:
@@ -47,6 +71,45 @@ def fill_opening_pages(root: Path, chapters: Sequence[str]) -> None:
         if path.parent in folders:
             text = path.read_text(encoding="utf-8")
             _write_if_changed(path, with_values(text, values, str(path.relative_to(root))))
+
+
+def _tidy_book(root: Path, notebooks: list[Notebook]) -> None:
+    """Bring pairs in step, fill in the opening pages, and tell git which pages are the book's."""
+    for notebook in notebooks:
+        _tidy_pair(notebook)
+        if read_notebook(notebook.path).experimented:
+            report(
+                f"The parameters of {notebook.name} are not the book's: {notebook.parameters}. "
+                "Put them back before you commit, or change the notebook's header to match."
+            )
+    fill_opening_pages(root, [notebook.name for notebook in notebooks])
+    ignore = root / ".gitignore"
+    if ignore.is_file() and PAGES_HEADING in ignore.read_text(encoding="utf-8"):
+        rules = ignore.read_text(encoding="utf-8").partition(PAGES_HEADING)[0]
+        pages = "".join(f"!/{path.relative_to(root).as_posix()}\n" for path in page_files(root))
+        _write_if_changed(ignore, rules + PAGES_HEADING + pages)
+
+
+def _clear_outputs(path: Path) -> bool:
+    """Clear a notebook that is not the book's. Returns False if this is no notebook."""
+    if path.suffix != ".ipynb":
+        return False
+    try:
+        cleared, dates = without_outputs(path), path.stat()
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+    write_files({path: cleared}, overwrite=True)
+    os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))  # Jupytext compares a pair's dates.
+    return True
+
+
+def _others(path: Path, known: list[Path]) -> list[Path]:
+    """What lies at `path` beside the `known` files. A folder with none of those is named whole."""
+    if path in known or path.name in {"__pycache__", ".gitignore"}:
+        return []
+    if any(path in file.parents for file in known):
+        return [other for child in path.iterdir() for other in _others(child, known)]
+    return [path]
 
 
 def _tidy_pair(notebook: Notebook) -> None:
@@ -79,5 +142,4 @@ def _bare(cell: NotebookNode) -> NotebookNode:
 
 def _write_if_changed(path: Path, text: str) -> None:
     if not path.is_file() or path.read_text(encoding="utf-8") != text:
-        with written_whole(path) as draft:
-            draft.write_text(text, encoding="utf-8")
+        write_files({path: text.encode()}, overwrite=True)

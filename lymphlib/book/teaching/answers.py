@@ -1,6 +1,8 @@
 """Answers to exercises. A student's copy holds only a fingerprint of each, to check against."""
 
+import base64
 import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from numbers import Real
 
@@ -36,13 +38,16 @@ def answer(
         Other answers that are right.
     """
     text = _spelling(value, digits)
+    advice = {
+        "also": [_fingerprint(other, digits) for other in also],
+        "hint": hint,
+        "mistakes": {_fingerprint(wrong, digits): why for wrong, why in (mistakes or {}).items()},
+    }
     record = {
         "digits": digits,
         "word": isinstance(value, str),
         "fingerprint": _fingerprint(value, digits),
-        "also": [_fingerprint(other, digits) for other in also],
-        "hint": hint,
-        "mistakes": {_fingerprint(wrong, digits): why for wrong, why in (mistakes or {}).items()},
+        "sealed": base64.b64encode(json.dumps(advice).encode()).decode(),
     }
     shown = {"text/markdown": f"Answer: **{text}**", "text/plain": f"Answer: {text}"}
     display(shown, raw=True, metadata={RECORD_KEY: record})
@@ -56,13 +61,18 @@ def check_answer(
     hint: str = "",
     mistakes: Mapping[str, str] | None = None,
     also: Sequence[str] = (),
+    sealed: str = "",
 ) -> None:
     """Tell a student whether `value` is the answer with this fingerprint, and if not, give a hint.
 
-    `lymphlib exercises` writes the calls of this function, from those of `answer`.
+    `lymphlib exercises` writes the calls of this function, from those of `answer`. It passes
+    `hint`, `mistakes` and `also` encoded in `sealed`, so that they aren't read before a first try.
     """
+    if sealed:
+        check_answer(value, fingerprint, digits=digits, **json.loads(base64.b64decode(sealed)))
+        return
     if value is None:
-        verdict = "No answer yet: set `my_answer` and run this cell again."
+        verdict = "No answer yet: set `my_answer` in the cell above, and run both cells."
     elif not isinstance(value, str | float | Real):
         verdict = f"`my_answer` is a {type(value).__name__}. Set it to one number or one word."
     else:

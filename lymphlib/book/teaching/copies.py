@@ -1,21 +1,14 @@
 """Copies of the book and of its data, for work elsewhere."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lymphlib.book.project import copy_book_data, packaged_sources
+from lymphlib.book.project import packaged_sources
+from lymphlib.book.site.contents import copy_files, own_files, page_files
 from lymphlib.datasets import registry
 from lymphlib.errors import DataUnavailable, InputError
 from lymphlib.files import write_files, written_whole
-
-# Named by kind, since a clone may also hold a reader's own notebooks, patients and results.
-SOURCES = [
-    *("_config.yml", "_toc.yml", "notebooks/jupytext.toml"),
-    *("book/*.md", "book/*.py", "book/_static/*.*", "book/benchmarks/*.md"),
-    *("notebooks/*/*.md", "notebooks/*/[0-9][0-9]_*.py", "notebooks/*/[0-9][0-9]_*.ipynb"),
-]
 
 
 @contextmanager
@@ -39,13 +32,21 @@ def new_folder(target: Path) -> Iterator[Path]:
 def write_sources(target: Path) -> None:
     """Copy the book's sources out of the installed package."""
     root = packaged_sources()
-    paths = [path for pattern in SOURCES for path in root.glob(pattern) if "-Copy" not in path.name]
     with new_folder(target) as draft:
-        copy_book_data(root, draft)
-        for path in paths:
-            copy = draft / path.relative_to(root)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
+        copy_files(own_files(root), root, draft)
+
+
+def write_working_copies(root: Path) -> Path:
+    """Copy the chapters to the folder in which a reader works, and return that folder.
+
+    It lies as deep as ``notebooks``, so that links still lead somewhere. No file is replaced.
+    """
+    chapters, work = root / "notebooks", root / "work"
+    pages = [path for path in page_files(root) if chapters in path.parents and path.suffix != ".py"]
+    missing = [path for path in pages if not (work / path.relative_to(chapters)).exists()]
+    copy_files(missing, chapters, work)
+    (work / ".gitignore").write_text("*\n", encoding="utf-8")
+    return work
 
 
 def fill_cache() -> int:

@@ -4,6 +4,7 @@ import copy
 import itertools
 import posixpath
 import re
+import textwrap
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from lymphlib.book.ledger.scorecard import ledger_values
-from lymphlib.book.project import copy_book_data
 from lymphlib.book.site.build import run_book
+from lymphlib.book.site.contents import copy_files, data_files
 from lymphlib.book.site.execute import Run
 from lymphlib.book.site.findings import claims_of, collect
 from lymphlib.book.site.notebooks import (
@@ -26,9 +27,19 @@ from lymphlib.book.site.notebooks import (
 from lymphlib.book.site.openings import opening_pages, with_values, without_marks
 from lymphlib.book.teaching.answers import RECORD_KEY
 from lymphlib.book.teaching.copies import new_folder
+from lymphlib.errors import counted
 
 LINK = re.compile(r"\[([^\[\]]+)\]\(([\w./-]+\.(?:md|ipynb))(#[^)\s]*)?\)")
 REFERENCE_PAGES = ["book/glossary.md", "book/bibliography.md"]
+WORK = """my_answer = None  # Until you have one.
+
+# Your work goes here. End it by setting my_answer to {kind}."""
+CHECK = """from lymphlib.book import check_answer
+
+hints = (  # You get one with a wrong answer.
+{sealed}
+)
+check_answer(my_answer, "{fingerprint}", digits={digits}, sealed=hints)"""
 
 
 def write_student_copies(
@@ -49,7 +60,7 @@ def write_student_copies(
     with new_folder(target) as draft:
         papers, runs = run_book(root, out, chapters, strict=True, jobs=jobs)
         values = ledger_values(papers, collect(claims_of(papers), runs))
-        copy_book_data(root, draft)
+        copy_files(data_files(root), root, draft)
         for page, text in texts.items():
             filled = without_marks(with_values(text, values, page))
             _write(draft, page, _relinked(filled, page, included))
@@ -71,7 +82,8 @@ def student_copy(run: Run) -> NotebookNode:
     for solves, group in itertools.groupby(pairs, lambda pair: is_solution(pair[0])):
         if solves:
             answers = [record for _, done in group for record in records(done, RECORD_KEY)]
-            cells += [new_code_cell("# Your work goes here."), *map(_check_cell, answers)]
+            checked = [cell for answer in answers for cell in _work_and_check(answer)]
+            cells += checked or [new_code_cell("# Your work goes here.")]
         else:
             cells += [cell for cell, _ in group]
     notebook.cells = cells
@@ -79,22 +91,14 @@ def student_copy(run: Run) -> NotebookNode:
     return fold_for_jupyterlab(notebook)
 
 
-def _check_cell(answer: dict) -> NotebookNode:
+def _work_and_check(answer: dict) -> list[NotebookNode]:
+    """A cell in which the student sets `my_answer`, and one that only judges it."""
     digits = answer["digits"]
-    kind = f"A number, to {digits} decimal(s)" if digits else "A whole number"
-    lines = [
-        "from lymphlib.book import check_answer",
-        "",
-        f"my_answer = None  # {'Text, in quotes' if answer['word'] else kind}.",
-        "",
-        "check_answer(",
-        "    my_answer,",
-        f'    "{answer["fingerprint"]}",',
-        f"    digits={digits},",
-        *[f"    {key}={answer[key]!r}," for key in ["also", "hint", "mistakes"] if answer[key]],
-        ")",
-    ]
-    return new_code_cell("\n".join(lines))
+    number = f"a number with {counted(digits, 'decimal')}" if digits else "a whole number"
+    work = WORK.format(kind="text, in quotes" if answer["word"] else number)
+    sealed = "\n".join(f'    "{line}"' for line in textwrap.wrap(answer["sealed"], 90))
+    check = CHECK.format(sealed=sealed, fingerprint=answer["fingerprint"], digits=digits)
+    return [new_code_cell(work), new_code_cell(check)]
 
 
 def _place(page: str) -> str:

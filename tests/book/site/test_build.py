@@ -5,10 +5,14 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from bs4 import BeautifulSoup
 
 from lymphlib.book.project import LIBRARY
+from lymphlib.book.site import inputs
+from lymphlib.book.site.notebooks import read_notebook
 from lymphlib.book.teaching.copies import write_sources
+from lymphlib.files import write_files
 
 
 def test_the_ledger_and_the_pages_show_what_was_found(built):
@@ -117,6 +121,28 @@ def test_first_mentions_are_linked_and_only_in_prose(built):
         ("hazard ratios", "../../book/glossary.html#hazard-ratio"),
         ("Lenz and others (2008)", "../../book/bibliography.html#lenz-2008"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("edited", "stale"),
+    [("cli/a.py", []), ("workflows/reports/a.html", ["one"]), ("stats/a.py", ["one", "two"])],
+)
+def test_an_edit_to_the_library_outdates_only_the_notebooks_that_run_it(
+    book, monkeypatch, tmp_path, edited, stale
+):
+    def digests():
+        shared = inputs.shared_digest(book.root)
+        found = [inputs.notebook_digest(nb, [], inputs.Data(), shared) for nb in notebooks.values()]
+        inputs.library_digest.cache_clear()
+        return dict(zip(notebooks, found, strict=True))
+
+    book.change_notebook("6 * 7", "ll.workflows.trees")
+    notebooks = {name: read_notebook(book.chapter / f"{name}.py") for name in ["one", "two"]}
+    monkeypatch.setattr(inputs, "LIBRARY", tmp_path / "library")
+    inputs.library_digest.cache_clear()
+    before = digests()
+    write_files({inputs.LIBRARY / edited: b"An edit"}, overwrite=True)
+    assert [name for name, digest in digests().items() if digest != before[name]] == stale
 
 
 def test_a_wrong_predictor_fails_the_real_book_on_a_claim(tmp_path):

@@ -3,17 +3,21 @@
 import base64
 import os
 import shutil
-import subprocess
+from pathlib import Path
 
 import jupytext
 import nbformat
+import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from lymphlib.book.project import packaged_sources
-from lymphlib.book.site.notebooks import check_source, find_notebooks
+from lymphlib.book.site.execute import execute
+from lymphlib.book.site.inputs import Data
+from lymphlib.book.site.notebooks import check_source, find_notebooks, read_notebook
 from lymphlib.book.site.parameters import set_parameters
 from lymphlib.book.site.tidy import tidy
+from lymphlib.book.teaching.copies import write_working_copies
+from lymphlib.errors import BuildError, InputError
 
 SECRET = "Patient_Zero"
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(30)
@@ -31,6 +35,7 @@ def run_and_save(path):
 
 def test_the_site_has_the_books_parameters_and_nothing_of_the_readers(book):
     book.change_notebook("value = 2.31", f"value = len('{SECRET}.tsv')")
+    book.change_notebook("## The sum", f"## The sum\n\n# %%\nvalue = '{SECRET}.tsv'")
     run_and_save(book.chapter / "one.ipynb")
     nbformat.write(new_notebook(cells=[new_code_cell(SECRET)]), book.chapter / "Untitled.ipynb")
     for suffix in [".py", ".ipynb"]:
@@ -93,19 +98,88 @@ def test_tidy_keeps_an_edit_that_only_the_ipynb_half_has(book):
     assert "The double" in (book.chapter / "one.py").read_text()
 
 
-def test_git_ignores_a_readers_files_and_none_of_the_books(tmp_path):
-    if not shutil.which("git"):
-        pytest.skip("git is not installed.")
-    readers = [
-        *("cohort.tsv", "patients.xlsx", "results/classify_calls.csv", "handout/primer/index.md"),
-        *("data/cohort.tsv", "data/mine/events.maf", "book/patients.csv", "Untitled.ipynb"),
-        *("notebooks/your_data/cohort.tsv", "notebooks/your_data/results/classify/report.html"),
-        *("notebooks/your_data/01_classify-Copy1.ipynb", "notebooks/your_data/Untitled.py"),
-    ]
-    root = packaged_sources()
-    patterns = ["notebooks/*/[0-9][0-9]_*[a-z].*", "notebooks/*/index.md", "data/claims/*"]
-    ours = [path.relative_to(root).as_posix() for p in patterns for path in root.glob(p)]
-    shutil.copy(root / ".gitignore", tmp_path)
-    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True, capture_output=True)
-    ignored = subprocess.check_output(["git", "check-ignore", *readers, *ours], cwd=tmp_path)
-    assert ignored.decode().split() == readers
+def test_tidy_clears_any_notebook_that_it_is_given_and_names_what_it_left(
+    book, capsys, monkeypatch
+):
+    monkeypatch.chdir(book.root)
+    run_and_save(book.chapter / "one.ipynb")
+    mine, checkpoint = (
+        Path("work/a/mine.ipynb"),
+        Path("work/a/.ipynb_checkpoints/mine-checkpoint.ipynb"),
+    )
+    checkpoint.parent.mkdir(parents=True)
+    for copy in [book.chapter / "01_one_mine.ipynb", mine, checkpoint]:
+        shutil.copy(book.chapter / "one.ipynb", copy)
+    Path("work/a/cohort.tsv").write_text(SECRET)
+    Path("work/a/broken.ipynb").write_text(SECRET)
+
+    tidy(book.root)
+    assert "book: notebooks/toy2000/01_one_mine.ipynb, work. " in capsys.readouterr().err
+    assert SECRET in mine.read_text()
+    tidy(book.root, [str(mine), "notebooks/toy2000/01_one_mine.ipynb"])
+    assert capsys.readouterr().err == "Tidied 2 notebooks.\n"
+    assert SECRET not in mine.read_text() + checkpoint.read_text()
+    assert "Twice that is" in nbformat.read(mine, as_version=4).cells[3].source
+    tidy(None, ["work"])
+    assert "book: work/a/broken.ipynb, work/a/cohort.tsv. " in capsys.readouterr().err
+
+    run_and_save(book.chapter / "two.ipynb")
+    tidy(book.root, ["notebooks/toy2000/two.ipynb"])
+    assert SECRET not in (book.chapter / "two.ipynb").read_text()
+    with pytest.raises(BuildError, match=r"nowhere\.ipynb"):
+        tidy(book.root, ["nowhere.ipynb"])
+
+
+def test_a_working_copy_is_never_replaced(book):
+    run_and_save(book.chapter / "one.ipynb")
+    work = write_working_copies(book.root)
+    assert SECRET not in (work / "toy2000/one.ipynb").read_text()
+    (work / "toy2000/one.ipynb").write_text("Mine")
+    (work / "toy2000/two.ipynb").unlink()
+    write_working_copies(book.root)
+    assert (work / "toy2000/one.ipynb").read_text() == "Mine"
+    assert "Twice that is" in (work / "toy2000/two.ipynb").read_text()
+
+
+READS = [
+    "ll.read_expression(folder + '/cohort.tsv')",
+    "ll.read_expression(folder + '/cohort.xlsx')",
+    "pd.read_csv(os.path.relpath(folder) + '/cohort.tsv')",
+    "os.listdir(folder)",
+    "list(pathlib.Path(folder).iterdir())",
+]
+TRY_EACH = """
+import os, pathlib, pandas as pd, lymphlib as ll
+folder = {folder!r}
+for read in {reads!r}:
+    try:
+        print(eval(read))
+    except Exception as error:
+        print(error)
+"""
+
+
+def test_no_cell_of_a_build_reads_a_readers_file(book):
+    table = pd.DataFrame({SECRET: [1.0, 2.0], "Other": [2.0, 3.0]}, ["MYC", "BCL2"])
+    table.to_csv(book.chapter / "cohort.tsv", sep="\t")
+    table.to_excel(book.chapter / "cohort.xlsx")
+    notebook = read_notebook(book.chapter / "one.py")
+    notebook.source.cells = [new_code_cell(TRY_EACH.format(folder=str(book.chapter), reads=READS))]
+    [cell] = execute(book.root, notebook, Data()).cells
+    said = "".join(output.text for output in cell.outputs)
+    assert said.count("reads only the book's declared data") == len(READS), said
+    assert SECRET not in said
+
+
+@pytest.mark.parametrize("cell", ["!head {}", "import polars; polars.read_csv('{}')"])
+def test_a_file_that_is_read_outside_python_stops_the_build_too(book, cell):
+    (book.root / "cohort.tsv").write_text(SECRET)
+    book.change_notebook("# %%\nsay(", f"# %%\n{cell.format(book.root / 'cohort.tsv')}\nsay(")
+    with pytest.raises(BuildError, match=r"toy2000/one names the file .*cohort\.tsv"):
+        check_source(read_notebook(book.chapter / "one.py"))
+
+
+def test_a_notebook_shows_an_error_as_one_line_with_keywords():
+    error = InputError("a--b.tsv: give --time-unit (or --dead). Add --overwrite.")
+    shown = "InputError: a--b.tsv: give `time_unit` (or `dead`). Add `overwrite=True`."
+    assert error._render_traceback_() == [shown]

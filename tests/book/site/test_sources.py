@@ -3,15 +3,18 @@
 import ast
 import re
 import subprocess
+import symtable
+import sys
 from itertools import pairwise
 
 import nbformat
 import pytest
 
 from lymphlib.book.project import packaged_sources
-from lymphlib.book.site.contents import markdown_pages
+from lymphlib.book.site.contents import page_files
 from lymphlib.book.site.notebooks import check_source, find_notebooks, fold_for_jupyterlab
-from lymphlib.book.site.parameters import parameters_cell, values_in
+from lymphlib.book.site.parameters import set_parameters
+from lymphlib.book.site.shown_code import teaching_code
 
 ROOT = packaged_sources()
 NOTEBOOKS = find_notebooks(ROOT)
@@ -30,7 +33,8 @@ def test_what_git_holds_is_tidy_and_has_the_books_parameters(notebook):
     assert not any(cell.get("outputs") for cell in twin.cells), cure
     folded = fold_for_jupyterlab(twin)
     assert [cell.metadata for cell in twin.cells] == [cell.metadata for cell in folded.cells], cure
-    assert values_in(parameters_cell(twin).source) == twin.metadata["lymphlib"]["parameters"]
+    changed = set_parameters(twin, twin.metadata["lymphlib"]["parameters"])
+    assert not changed, "Only the parameters cell may set a parameter, and to the header's value."
 
 
 @each_notebook
@@ -60,6 +64,41 @@ def test_each_answer_has_a_hint(notebook):
                     assert "hint" in [keyword.arg for keyword in call.keywords], text
 
 
+def code_cells(notebook):
+    return [text for kind, text, _ in notebook.content if kind == "code"]
+
+
+def global_names(code):
+    """The names that a cell gives values to, and those that it or its functions only read."""
+    tables = [symtable.symtable(code, "cell", "exec")]
+    for table in tables:
+        tables += table.get_children()
+    given = {symbol.get_name() for symbol in tables[0].get_symbols() if symbol.is_assigned()}
+    read = {s.get_name() for table in tables for s in table.get_symbols() if s.is_global()}
+    return given, read - given
+
+
+@each_notebook
+def test_no_cell_draws_from_another_cells_generator(notebook):
+    # Else running one cell again would change the results of the others, and the right answers.
+    generators = set()
+    for code in code_cells(notebook):
+        given, borrowed = global_names(code)
+        assert not borrowed & generators, code
+        made = re.findall(r"(\w+) = np\.random\.default_rng\([^()]*\)$", code, re.MULTILINE)
+        generators |= given & set(made)
+
+
+def test_the_code_that_the_pages_show_is_whole(tmp_path):
+    for notebook in NOTEBOOKS:
+        shown = "\n".join(teaching_code(code) for code in code_cells(notebook))
+        assert not re.search(r"\banswer\(|\.\.\.\)", shown), notebook.name
+        (tmp_path / f"{notebook.name.replace('/', '_')}.py").write_text(shown, encoding="utf-8")
+    undefined_names = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821"]
+    result = subprocess.run(undefined_names, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+
+
 @pytest.mark.parametrize("chapter", sorted({notebook.folder.name for notebook in NOTEBOOKS}))
 def test_an_opening_page_reads_well_outside_the_site_and_leads_to_each_notebook(chapter):
     opening = (ROOT / "notebooks" / chapter / "index.md").read_text(encoding="utf-8")
@@ -71,5 +110,5 @@ def test_an_opening_page_reads_well_outside_the_site_and_leads_to_each_notebook(
 
 
 def test_every_doi_is_a_link():
-    for path in [*markdown_pages(ROOT), *(notebook.path for notebook in NOTEBOOKS)]:
+    for path in [path for path in page_files(ROOT) if path.suffix in {".md", ".py"}]:
         assert not re.search(r"(?<!\[)doi:10\.", path.read_text(encoding="utf-8")), path

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from lymphlib.book.teaching import answers
-from lymphlib.book.teaching.students import _check_cell, write_student_copies
+from lymphlib.book.teaching.students import _work_and_check, write_student_copies
 from lymphlib.cli import main
 from lymphlib.datasets import registry
 
@@ -23,8 +23,8 @@ def reply(monkeypatch):
 
     def ask(given, right, **options):
         answers.answer(right, **options)
-        cell = _check_cell(shown[-1][1]["metadata"][answers.RECORD_KEY])
-        exec(cell.source.replace("my_answer = None", "my_answer = given"), {"given": given})
+        work, check = _work_and_check(shown[-1][1]["metadata"][answers.RECORD_KEY])
+        exec(f"{work.source}\nmy_answer = given\n{check.source}", {"given": given})
         return shown[-1][0].data
 
     return ask
@@ -68,12 +68,20 @@ def test_a_wrong_answer_gets_its_hint(reply, given, right, options, advice):
     assert advice in reply(given, right, **options)
 
 
+def test_a_check_with_its_hint_in_plain_words_works(monkeypatch):
+    shown = []
+    monkeypatch.setattr(answers, "display", shown.append)
+    for given in [42, 7]:
+        answers.check_answer(given, "73475cb40a56", digits=0, hint="Count again.")
+    assert [verdict.data for verdict in shown] == ["**Correct.**", "**Not yet.** Count again."]
+
+
 def test_a_handout_has_goals_checks_and_links_that_work(book):
     handout = book.root / "handout"
     write_student_copies(book.root, book.root / "_build", handout, ["toy2000/one"], jobs=1)
     copy = nbformat.writes(nbformat.read(handout / "toy2000/one.ipynb", as_version=4))
     assert "check_answer(" in copy
-    assert "Think of Adams." in copy
+    assert "Adams" not in copy  # The hint.
     assert "6 * 7" not in copy
     assert "[the verdicts](../book/glossary.md#verdict) and the next." in copy
     assert (handout / "book/glossary.md").is_file()
