@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lymphlib.errors import InputError, name_some, require_unique
 from lymphlib.predictor._leave_one_out import held_out_log_odds
+from lymphlib.predictor.platforms import require_training_scale
 from lymphlib.predictor.score import decide, fit_score, probability
 from lymphlib.predictor.selection import GeneFilter
 from lymphlib.stats.alignment import align_to
@@ -29,6 +30,9 @@ class LinearPredictor(ClassifierMixin, BaseEstimator):
     The score is taken to be normal within each class, and the classes equally likely
     beforehand. Gaps are left out, of the t tests and of each sample's probability.
     The paper's filters are ``p_threshold=0.001, top_variance=1/3``, with `exclude` and `genes`.
+
+    New samples must be on the training scale, and are refused if they lie far off it. To carry a
+    predictor to another platform with all guards, use `classify` with ``train``.
 
     Parameters
     ----------
@@ -125,7 +129,7 @@ class LinearPredictor(ClassifierMixin, BaseEstimator):
             )
         self.model_ = fit_score(t, [values[:, self._chosen][classes == label] for label in (0, 1)])
         self.weights_ = pd.Series(t, features[self._chosen], name="t")
-        self.n_genes_ = len(t)
+        self.n_genes_, self._smaller_class = len(t), np.bincount(classes).min()
         return self
 
     def restrict(self, features: Collection[Hashable]) -> Self:
@@ -150,6 +154,8 @@ class LinearPredictor(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: pd.DataFrame | ArrayLike) -> np.ndarray:
         """The log odds of ``classes_[1]``, as scikit-learn expects."""
         values = self._chosen_values(X)
+        names = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(values))
+        require_training_scale(self.model_, values, names, self._smaller_class)
         return -self.model_.log_odds(values)
 
     def predict_proba(self, X: pd.DataFrame | ArrayLike) -> np.ndarray:

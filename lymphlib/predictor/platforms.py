@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
+from lymphlib.predictor.score import ScoreModel
 
 
 def normalise_affymetrix(
@@ -57,3 +58,31 @@ def match_moments(X: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     if len(constant):
         raise InputError(f"These genes don't vary, so they can't be scaled: {name_some(constant)}.")
     return (X - X.mean()) / X.std() * reference.std() + reference.mean()
+
+
+def require_training_scale(
+    model: ScoreModel, values: np.ndarray, names: pd.Index, smaller_class: int
+) -> None:
+    """Refuse samples that lie far from both classes, one by one or on average.
+
+    A distance is the mean over the genes, in the standard deviations of the wider class. We allow
+    0.75, and more for the luck of few samples, few genes and a small class in training.
+    """
+    deviations = np.sqrt(model.covariances.diagonal(axis1=1, axis2=2).max(axis=0))
+    is_first = model.log_odds(values)[:, None] > 0
+    nearer = np.where(is_first, model.means[0], model.means[1])
+    offsets = pd.DataFrame((values - nearer) / deviations, names)
+
+    def limit(n_samples: int) -> float:
+        luck = 2.5 * (1 + 1 / np.sqrt(len(deviations))) / np.sqrt(max(n_samples, 1))
+        return float(np.hypot(0.75, luck) * (1 + 4 / (smaller_class - 1)))
+
+    far = names[offsets.abs().mean(axis=1) > limit(1)]
+    if offsets.mean().abs().mean() > limit(len(names)):
+        far = names
+    if len(far):
+        raise InputError(
+            f"These samples lie far off the training scale, so their calls would mean nothing: "
+            f"{name_some(far)}. Leave out a failed array. For another platform or laboratory, use "
+            "`classify` with `train`, or `match_moments` if both cohorts have the same mix."
+        )

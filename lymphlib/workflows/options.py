@@ -288,6 +288,13 @@ def settings_from(**options: object) -> dict[str, str]:
     return {name: text for name, text in described.items() if text}
 
 
+def refuse_options(needed: str, **options: object) -> None:
+    """Refuse any of these options that was set: without what is `needed`, it would do nothing."""
+    given = settings_from(**options)
+    if given:
+        raise InputError(f"--{next(iter(given))} goes with {needed}.")
+
+
 def _describe(value: object) -> str:
     if value is None or value is False:
         return ""

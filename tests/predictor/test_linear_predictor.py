@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import lymphlib as ll
+from lymphlib.predictor.score import probability
 
 REFERENCE = Path(__file__).parent / "reference"
 
@@ -118,7 +119,8 @@ def test_probability_never_falls_as_the_score_rises(seed, stretch):
     model = ll.LinearPredictor(5).fit(X, y)
     far_and_near = np.sinh(np.linspace(-15, 15, 201))
     line = pd.DataFrame(np.outer(far_and_near, model.weights_), columns=model.weights_.index)
-    assert (np.diff(model.predict_proba(line)[:, 0]) >= -1e-12).all()
+    log_odds = model.model_.log_odds(line.to_numpy())  # Further out than `call` accepts.
+    assert (np.diff(probability(log_odds)) >= -1e-12).all()
 
 
 @given(seed=st.integers(0, 1000))
@@ -152,3 +154,17 @@ def test_a_missing_gene_points_to_restrict():
     model = ll.LinearPredictor(5).fit(X, y)
     with pytest.raises(ll.InputError, match="restrict"):
         model.call(X.drop(columns=model.weights_.index[0]))
+
+
+def test_samples_far_off_the_training_scale_are_refused():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(["ALL", "AML"], 24)
+    X, new = (pd.DataFrame(rng.normal(size=(48, 100))).add_prefix("G") for _ in range(2))
+    X.iloc[24:, :40] += 3
+    model = ll.LinearPredictor().fit(X, labels)
+    assert set(model.predict(new)) == {"ALL"}
+    with pytest.raises(ll.InputError, match="far off the training scale"):
+        model.call(new + np.resize([0, 4], 100))
+    new.iloc[7] -= 8
+    with pytest.raises(ll.InputError, match=r"mean nothing: 7\."):
+        model.predict(new)

@@ -10,9 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError
-from lymphlib.genes import average_repeats, name_parts
-from lymphlib.limits import LARGEST_LOG
-from lymphlib.predictor.beyond.subtype_model import stored_model
+from lymphlib.genes import LARGEST_LOG, average_repeats, name_parts
 
 FEWEST_GENES = 5
 
@@ -53,11 +51,11 @@ def predictor_genes(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The patients, and the cohort that sets the scale, with one column for each usable gene.
 
-    Without a reference, the patients are that cohort. Rows are numbered.
+    Without a reference, the patients are that cohort.
     """
     patients = _probes(X)
     cohort = patients if reference is None else _probes(reference)
-    unusable = cohort.columns[(cohort.nunique() < 2) | (cohort.isna().mean() > 0.5)]
+    unusable = cohort.columns[~are_usable(cohort)]
     patients = patients.drop(columns=unusable, errors="ignore")
     cohort = cohort.drop(columns=unusable)
 
@@ -72,9 +70,19 @@ def predictor_genes(
         raise InputError(
             f"Only {len(genes)} of the predictor's genes are measured{shared}, and a call needs "
             f"{FEWEST_GENES}. Samples must be in rows, and the columns should name some of: "
-            f"{', '.join(stored_model().genes)}."
+            f"{', '.join(gene_names())}."
         )
     return patients[genes], cohort[genes]
+
+
+def are_usable(cohort: pd.DataFrame) -> np.ndarray:
+    """Which columns vary, and are measured in at least half of the samples."""
+    return ((cohort.max() > cohort.min()) & (cohort.isna().mean() <= 0.5)).to_numpy()
+
+
+def gene_names() -> list[str]:
+    """The predictor's genes."""
+    return sorted(set(_identifiers().values()))
 
 
 def _by_gene(probes: pd.DataFrame) -> pd.DataFrame:
@@ -99,7 +107,9 @@ def _probes(table: pd.DataFrame) -> pd.DataFrame:
             "Take log2 first, or read the file with `read_expression`, which does."
         )
     labels = [genes, genes.groupby(genes).cumcount()]
-    return pd.DataFrame(values, columns=pd.MultiIndex.from_arrays(labels, names=["gene", "probe"]))
+    return pd.DataFrame(
+        values, table.index, pd.MultiIndex.from_arrays(labels, names=["gene", "probe"])
+    )
 
 
 @cache

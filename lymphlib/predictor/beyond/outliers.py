@@ -1,21 +1,21 @@
 """Whether samples can be compared with a cohort, and whether they repeat one another.
 
 None of this is in the paper. Both questions are put to what is left of a sample once its
-overall level and its place between ABC and GCB are taken out, so the subtype has no say.
+overall level and its place between the classes are taken out, so its class has no say.
 """
 
 import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError
+from lymphlib.predictor.beyond.class_model import ClassModel, correlation, row_means
 from lymphlib.predictor.beyond.genes import FEWEST_GENES
-from lymphlib.predictor.beyond.subtype_model import SubtypeModel, correlation, row_means
 
-TOO_FEW_GENES = f"under {FEWEST_GENES} genes measured, or only one subtype's"
-FAR_OFF = "far off the cohort's scale, or unlike its tumours"
+TOO_FEW_GENES = f"under {FEWEST_GENES} genes measured, or only one class's"
+FAR_OFF = "far off the cohort's scale, or unlike its samples"
 ANOTHER_KIND = (
     "Are they another tissue, or measured or normalised in another way? A mixed cohort of twenty "
-    "or more lymphomas can be called without a reference."
+    "or more samples can be called without a reference."
 )
 MOST_DOUBLINGS = 4  # Further than this, a level tells of another unit or of a failed array.
 BIOLOGICAL_SHIFT = 0.6  # How far a real group, such as Type III, lies from a cohort's centre.
@@ -25,7 +25,7 @@ MOST_COMPARED = 500  # So many samples are enough to learn how often replicates 
 class OutlierScreen:
     """A cohort's centre and widths, from quantiles so that a few bad samples don't move them."""
 
-    def __init__(self, cohort: pd.DataFrame, model: SubtypeModel) -> None:
+    def __init__(self, cohort: pd.DataFrame, model: ClassModel) -> None:
         self.model = model
         self.n_samples = len(cohort)
         self.gene_means = cohort.mean().to_numpy()
@@ -40,6 +40,10 @@ class OutlierScreen:
             raise InputError("Most samples of the cohort that sets the scale are identical.")
         # In usual distances. With fewer genes, sound samples stray further by chance.
         self.farthest = 1.4 + 2.4 / np.sqrt(len(model.genes) - 2)
+        # The samples of one class may vary more than those of the other.
+        variances = model.caller.covariances.diagonal(axis1=1, axis2=2)
+        spreads = np.sqrt(np.mean(variances / variances.mean(axis=0), axis=1))
+        self.unevenness = spreads.max() / spreads.min()
 
     def level(self, table: pd.DataFrame) -> np.ndarray:
         return self.model.level(table.to_numpy() - self.gene_means)
@@ -53,7 +57,7 @@ class OutlierScreen:
         distance = _root_mean_square(self._remainders(table)) / self.usual_distance
         is_blank = np.fmin.reduce(values, axis=1) == np.fmax.reduce(values, axis=1)
         faults = np.full(len(table), None)
-        faults[is_blank | (distance > self.farthest)] = FAR_OFF
+        faults[is_blank | (distance > self.farthest * self.unevenness)] = FAR_OFF
         faults[np.abs(level - self.usual_level) > self.most_doublings] = FAR_OFF
         faults[(np.isfinite(values).sum(axis=1) < FEWEST_GENES) | np.isnan(level)] = TOO_FEW_GENES
         return pd.Series(faults, table.index)
@@ -79,7 +83,7 @@ class OutlierScreen:
     def _remainders(self, table: pd.DataFrame) -> np.ndarray:
         levelled = table.to_numpy() - self.level(table)[:, None]
         standardised = (levelled - self.centre) / np.where(self.width > 0, self.width, np.nan)
-        return _without_subtype(standardised, self.model)
+        return _without_class(standardised, self.model)
 
 
 def require_most_on_scale(faults: pd.Series) -> None:
@@ -95,13 +99,13 @@ def require_most_on_scale(faults: pd.Series) -> None:
         )
 
 
-def count_tumours(standardised: pd.DataFrame, model: SubtypeModel) -> int:
-    """How many independent tumours a cohort is worth: its size over the mean number of copies.
+def count_patients(standardised: pd.DataFrame, model: ClassModel) -> int:
+    """How many independent patients a cohort is worth: its size over the mean number of copies.
 
     Copies show as more pairs with closely correlated remainders than chance would give. A strict
     line finds a few exact copies, and a loose one finds many noisy ones.
     """
-    remainders = np.nan_to_num(_without_subtype(standardised.to_numpy(), model))
+    remainders = np.nan_to_num(_without_class(standardised.to_numpy(), model))
     directions = remainders / np.maximum(np.linalg.norm(remainders, axis=1, keepdims=True), 1e-12)
     n_samples, n_genes = directions.shape
     cosines = directions[:: 1 + n_samples // MOST_COMPARED] @ directions.T
@@ -118,11 +122,11 @@ def count_tumours(standardised: pd.DataFrame, model: SubtypeModel) -> int:
     return round(n_samples / copies)
 
 
-def _without_subtype(standardised: np.ndarray, model: SubtypeModel) -> np.ndarray:
-    """The residuals of each sample's regression on the difference between ABC and GCB."""
+def _without_class(standardised: np.ndarray, model: ClassModel) -> np.ndarray:
+    """The residuals of each sample's regression on the difference between the classes."""
     _, covariance = model.blend(model.shares)
-    abc, gcb = model.caller.means
-    axis = np.where(np.isnan(standardised), np.nan, (abc - gcb) / np.sqrt(np.diag(covariance)))
+    first, second = model.caller.means
+    axis = np.where(np.isnan(standardised), np.nan, (first - second) / np.sqrt(np.diag(covariance)))
     slopes = row_means(standardised * axis) / row_means(axis**2)
     return standardised - slopes[:, None] * axis
 

@@ -1,4 +1,4 @@
-"""Hold the calls against the ABC/GCB labels that a clinical table already has."""
+"""Hold the calls against the labels that a clinical table already has."""
 
 import re
 from dataclasses import dataclass
@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from lymphlib.errors import counted
 from lymphlib.predictor.score import UNCLASSIFIED
 from lymphlib.style import number
+from lymphlib.workflows.two_groups import named_groups
 
 # Each pattern meets a label's letters and digits alone, in lower case.
 NON_GCB = "no[nt](gcb?|germinalcent(er|re)(bcell)?)"
@@ -26,6 +28,7 @@ class LabelAgreement:
     labels: pd.Series
     subtypes: pd.Series
     calls: pd.Series
+    classes: tuple[str, str]
 
     def cross_table(self) -> pd.DataFrame:
         """Every sample, with the labels in rows and the calls in columns."""
@@ -33,7 +36,7 @@ class LabelAgreement:
         return table.rename_axis(columns=None)
 
     def figures(self) -> pd.DataFrame:
-        """Agreement and kappa: where both say ABC or GCB, and with Unclassified as a class."""
+        """Agreement and kappa: where both name a class, and with Unclassified as a class."""
         pairs = pd.DataFrame({"theirs": self.subtypes, "ours": self.calls}).dropna()
         decided = pairs[(pairs != UNCLASSIFIED).all(axis=1)]
         row = _agreement(decided)
@@ -43,32 +46,38 @@ class LabelAgreement:
     def finding(self) -> str:
         """The agreement in a sentence."""
         figures, name = self.figures().iloc[0], self.labels.name
+        either = " or ".join(self.classes)
         if not figures["samples"]:
-            return f"No sample is ABC or GCB both in the column {name} and by its call."
+            return f"No sample is {either} both in the column {name} and by its call."
         text = (
             f"The calls agree with the column {name} for {figures['agreement']:.0%} of the "
-            f"{figures['samples']:,.0f} sample(s) that both make ABC or GCB"
+            f"{counted(int(figures['samples']), 'sample')} that both make {either}"
         )
         text += "." if np.isnan(figures["kappa"]) else f" (kappa {number(figures['kappa'])})."
         n_all = figures["samples_with_unclassified"]
         if n_all > figures["samples"]:
             overall = figures["agreement_with_unclassified"]
             text += f" Counting the unclassified too, they agree for {overall:.0%} of {n_all:,.0f}."
-        if any(re.fullmatch(NON_GCB, _bare(label)) for label in self.labels.dropna().unique()):
+        as_abc = self.labels[self.subtypes == "ABC"].unique()
+        if any(re.fullmatch(NON_GCB, _bare(label)) for label in as_abc):
             text += " Its non-GCB counts as ABC."
         return text
 
 
-def compare_labels(features: pd.DataFrame, calls: pd.Series) -> list[LabelAgreement]:
-    """An agreement for each column that says ABC or GCB."""
+def compare_labels(
+    features: pd.DataFrame, calls: pd.Series, classes: tuple[str, str]
+) -> list[LabelAgreement]:
+    """An agreement for each column that names the classes."""
     agreements = []
-    for _, labels in features.items():
-        meanings = {label: subtype_named(label) for label in labels.dropna().unique()}
-        named = set(meanings.values())
+    for _, labels in features.astype(object).items():
+        if set(classes) == {"ABC", "GCB"}:
+            subtypes = labels.map({label: subtype_named(label) for label in labels.unique()})
+        else:
+            subtypes = named_groups(labels, (*classes, UNCLASSIFIED))
+        n_named = len(set(classes) & set(subtypes))
         # One of the two alone, among many other words, is more likely a hospital's initials.
-        if {"ABC", "GCB"} <= named or (named & {"ABC", "GCB"} and None not in named):
-            labels = labels.astype(object)
-            agreements.append(LabelAgreement(labels, labels.map(meanings), calls))
+        if n_named == 2 or (n_named == 1 and subtypes.count() == labels.count()):
+            agreements.append(LabelAgreement(labels, subtypes, calls, classes))
     return agreements
 
 

@@ -1,23 +1,24 @@
-"""`lymphlib classify`: files to ABC/GCB calls."""
+"""`lymphlib classify`: from files to calls."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
-from lymphlib.errors import InputError
+from lymphlib.errors import InputError, counted
 from lymphlib.io.expression.read import Expression, read_cohorts
-from lymphlib.predictor.beyond.cell_of_origin import call_samples
+from lymphlib.predictor.beyond.cell_of_origin import call_lymphomas, genes_used
 from lymphlib.workflows.classify import report as classify_report
 from lymphlib.workflows.classify.analysis import Classification
 from lymphlib.workflows.classify.labels import compare_labels
 from lymphlib.workflows.classify.options import ClassifyOptions
+from lymphlib.workflows.classify.training import train_and_call
 from lymphlib.workflows.expression import hints_from
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import takes_options
 from lymphlib.workflows.outcomes import compare_groups
 from lymphlib.workflows.patients import read_patients
 from lymphlib.workflows.reports.blocks import Methods, Section
-from lymphlib.workflows.result import WorkflowResult, check_destinations, write_result
+from lymphlib.workflows.result import WorkflowResult, check_outputs, write_result
 
 ENOUGH_TO_CHECK = 10
 
@@ -26,15 +27,34 @@ ENOUGH_TO_CHECK = 10
 class ClassifyResult(Classification, WorkflowResult):
     """The result of `classify`. For research and teaching, not for treating patients.
 
-    `calls` has each sample's score, probability and call, and `not_called` the reason for each
-    sample that has none. `agreements` and `survival` hold the calls against the clinical table.
+    Attributes
+    ----------
+    calls, not_called
+        Each sample's score, probability and call, and the reason for each sample that has none.
+    patients, cohort, has_reference
+        The predictor's genes in the samples and in the cohort that set the scale, and whether
+        that cohort is a separate reference.
+    training
+        With ``train``: the cross-validated `error`, its `p` value, and the `held_out` scores.
+    agreements, survival
+        The calls held against each clinical column of labels, and survival by call.
     """
 
     command = "classify"
-    title = "ABC or GCB?"
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return " or ".join(self.model.classes) + "?"
+
+    @property
+    def abc_share(self) -> float:
+        """The estimated share of ABC, or of your first class, in the cohort that set the scale."""
+        return self.scale.first_share if self.scale else float("nan")
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {"calls": self.calls}
+        if self.training:
+            tables |= {"genes": self.model.gene_table(), "held_out": self.training.held_out}
         if self.agreements:
             tables["agreement"] = pd.concat([labels.figures() for labels in self.agreements])
         return tables | (self.survival.tables() if self.survival else {})
@@ -54,8 +74,9 @@ def classify(options: ClassifyOptions) -> ClassifyResult:
     """Call each lymphoma ABC, GCB or Unclassified, as ``lymphlib classify`` does.
 
     Each keyword is the command's option of the same name, and a table may be a path or a
-    DataFrame. The calls are those of `call_cell_of_origin`. They are for research and teaching,
-    not for treating patients.
+    DataFrame. The calls are those of `call_cell_of_origin`. With ``train=(table, labels)`` and
+    `groups`, they come from a predictor for your own two classes, under the same guards. They are
+    for research and teaching, not for treating patients.
 
     Examples
     --------
@@ -63,34 +84,37 @@ def classify(options: ClassifyOptions) -> ClassifyResult:
     >>> ll.workflows.classify(X).table.columns.tolist()
     ['score', 'p_abc', 'call']
     """
-    check_destinations("classify", options.report, overwrite=options.overwrite)
+    check_outputs("classify", options)
     notes = Notes()
     tables = _read_expression(options, notes)
-    patients = read_patients(tables[0].values.index, options, notes, decimal=options.decimal)
-    X, reference = tables[0].values.loc[patients.samples], None
+    X, reference = tables[0].values, None
+    patients = read_patients(X.index, options.for_samples(), notes, decimal=options.decimal)
+    X = X.loc[patients.samples]
     if options.reference is not None:
         reference = tables[1].values
         _require_one_kind(tables[0].scale, tables[1].scale, len(X))
 
-    found = call_samples(X, reference)
-    calls = found.table["call"]
-    notes.tell(*found.notes, f"{classify_report.count_calls(calls)} {classify_report.CAUTION}")
-    agreements = compare_labels(patients.features, calls)
-    notes.tell(*(labels.finding() for labels in agreements))
-    survival = compare_groups(patients, calls, notes, by="call")
+    if options.train is None:
+        found, training = call_lymphomas(X, reference), None
+        notes.tell(genes_used(found.model))
+    else:
+        found, training = train_and_call(X, tables[-1].values, options, notes)
+        notes.tell(classify_report.validation_finding(training))
+    notes.tell(*found.remarks(), classify_report.count_calls(found))
 
+    calls, agreements, survival = found.calls["call"], [], None
+    if calls.notna().any():
+        agreements = compare_labels(patients.features, calls, found.model.classes)
+        notes.tell(*(labels.finding() for labels in agreements))
+        survival = compare_groups(patients, calls, notes, by="call")
     result = ClassifyResult(
-        notes=notes,
-        settings=options.settings(),
-        calls=found.table,
-        not_called=found.not_called,
-        patients=found.patients,
-        cohort=found.cohort,
-        has_reference=reference is not None,
-        cohort_calls=found.cohort_table,
-        abc_share=found.abc_share,
+        **vars(found),
+        training=training,
         agreements=agreements,
         survival=survival,
+        notes=notes,
+        settings=options.settings(groups=options.groups if training else None),
+        inputs=options.input_files(),
     )
     write_result(result, options.report, overwrite=options.overwrite)
     return result
@@ -103,7 +127,7 @@ def _read_expression(options: ClassifyOptions, notes: Notes) -> list[Expression]
     tables = read_cohorts(sources, hints_from(options), even_depths=False, tumours_only=True)[::-1]
     for table in tables:
         notes.tell(*table.notes)
-        if table.numbered_probes:
+        if table.numbered_probes and options.train is None:
             raise InputError(
                 "The genes seem to be named by an array's own numbers, which would be mistaken for "
                 "Entrez ids. Give their symbols with --annotation."
@@ -116,6 +140,6 @@ def _require_one_kind(ours: str, theirs: str, n_samples: int) -> None:
     if ours != theirs and {ours, theirs} != {"log", "linear"} and n_samples < ENOUGH_TO_CHECK:
         raise InputError(
             f"The samples' scale is {ours} and the reference's is {theirs}, and "
-            f"{n_samples} sample(s) are too few to show that the two are alike. Measure and "
+            f"{counted(n_samples, 'sample')} can't show that the two are alike. Measure and "
             "normalise them in one way. If they already are, state their scale with --scale."
         )

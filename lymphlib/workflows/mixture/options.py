@@ -11,7 +11,7 @@ from lymphlib.workflows.options import (
     ExpressionOptions,
     FileOptions,
     option,
-    settings_from,
+    refuse_options,
     where_option,
 )
 
@@ -52,6 +52,12 @@ class MixtureOptions(ExpressionOptions, FileOptions):
     group_column: str | None = option(
         None, "The column of LABELS, if several hold both groups.", "COLUMN"
     )
+    id_column: str | Sequence[str] = option(
+        (), "The column of LABELS that names the samples, if two could.", "COLUMN", repeats=True
+    )
+    id_pattern: str | None = option(
+        None, "Join on the part of each name that this matches, such as [0-9]+.", "REGEX"
+    )
     where: str | Sequence[str] = where_option()
     orthologs: TableSource | None = option(
         None,
@@ -86,25 +92,20 @@ class MixtureOptions(ExpressionOptions, FileOptions):
                 "--animal-effects, and --human or --human-effects."
             )
         if not self.animal:
-            _refuse("--animal", animal_annotation=self.animal_annotation)
+            refuse_options("--animal", animal_annotation=self.animal_annotation)
         if not self.human:
-            _refuse("--human", annotation=self.annotation)
+            refuse_options("--human", annotation=self.annotation)
         if not self.cohorts:
-            _refuse(
+            refuse_options(
                 "--animal or --human",
                 group_column=self.group_column,
                 genes_in=self.genes_in,
                 where=self.where,
+                id_column=self.id_column,
+                id_pattern=self.id_pattern,
                 groups=None if tuple(self.groups) == ("ABC", "GCB") else self.groups,
             )
         if not apart:
-            _refuse("a table per species, not EFFECTS", orthologs=self.orthologs)
+            refuse_options("a table per species, not EFFECTS", orthologs=self.orthologs)
         elif self.orthologs is None:
-            _refuse("--orthologs", columns=self.columns)
-
-
-def _refuse(needed: str, **options: object) -> None:
-    """An option that would have no effect is refused, and not dropped in silence."""
-    given = settings_from(**options)
-    if given:
-        raise InputError(f"--{next(iter(given))} goes with {needed}.")
+            refuse_options("--orthologs", columns=self.columns)

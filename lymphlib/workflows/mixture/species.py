@@ -5,17 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from lymphlib import datasets, io, mixture
-from lymphlib.errors import InputError, name_some
+from lymphlib import datasets, mixture
+from lymphlib.errors import InputError
 from lymphlib.genes import match_symbols
 from lymphlib.io.effects.read import effects_of_both, effects_of_one, ortholog_pairs
 from lymphlib.io.expression.read import read_cohorts
-from lymphlib.io.tables.features import find_column, says
+from lymphlib.io.tables.features import find_column, listed
 from lymphlib.workflows.expression import hints_from
 from lymphlib.workflows.inputs import TableSource
 from lymphlib.workflows.mixture.options import MixtureOptions
-from lymphlib.workflows.notes import Notes, tally
-from lymphlib.workflows.patients import meeting
+from lymphlib.workflows.notes import Notes
+from lymphlib.workflows.options import ClinicalOptions
+from lymphlib.workflows.patients import read_patients, rows_where
+from lymphlib.workflows.two_groups import group_labels
 
 HOMOLOGENE_ANIMALS = ("dog", "mouse", "rat")
 
@@ -38,11 +40,13 @@ def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dic
         tables[species] = notes.take(table)
     expression, samples = _read_cohorts(options, notes)
     for species, kept in samples.items():
-        labels = group_labels(kept, options.groups, options.group_column, species, notes)
-        X = expression[species].loc[kept.index]
+        labels = group_labels(kept, options.groups, options.group_column, f"the {species}s", notes)
+        X = expression[species].loc[labels.index]
         table = mixture.effects_with_errors(X, labels, options.groups)
         tables[species] = table.set_axis([species, f"{species}_se"], axis=1)
         inflation[species] = mixture.chance_inflation(X, labels, options.groups)
+    if samples:
+        notes.tell(f"An effect is {options.groups[0]} less {options.groups[1]}.")
     orthologs = read_orthologs(options.orthologs, options.columns, notes)
     return pair_species(tables, orthologs, notes), inflation
 
@@ -57,10 +61,12 @@ def _read_cohorts(
         notes.tell(f"The {species}s:")
         hints = hints_from(options, annotation=annotations[species])
         X = expression[species] = notes.take(read_cohorts([values], hints)[0])
-        table = io.read_clinical(clinical, X.index, survival=False, decimal=options.decimal)
-        samples[species] = notes.take(table)
-    conditions = [options.where] if isinstance(options.where, str) else options.where
-    return expression, apply_where(samples, conditions, notes)
+        tables = ClinicalOptions(
+            clinical=clinical, id_column=options.id_column, id_pattern=options.id_pattern
+        )
+        patients = read_patients(X.index, tables, notes, decimal=options.decimal, survival=False)
+        samples[species] = patients.features
+    return expression, apply_where(samples, listed(options.where), notes)
 
 
 def apply_where(
@@ -73,37 +79,8 @@ def apply_where(
         having = [species for species, table in kept.items() if _has_column(table, name)]
         for species in having or list(kept):  # If neither has it, the first one refuses.
             notes.tell(f"Choosing among the {species}s:")
-            kept[species] = meeting(condition, kept[species], notes)
+            kept[species] = rows_where(condition, kept[species], notes)
     return kept
-
-
-def group_labels(
-    samples: pd.DataFrame, groups: tuple[str, str], column: str | None, species: str, notes: Notes
-) -> pd.Series:
-    """Each sample's group, from the one column that holds both groups."""
-    first, second = groups
-    if says(pd.Series([first]), second).all():
-        raise InputError(f"--groups needs two different groups, not {first} twice.")
-    names = list(samples) if column is None else [find_column(samples, column, "--group-column")]
-    holding = [c for c in names if says(samples[c], first).any() and says(samples[c], second).any()]
-    if not holding:
-        raise InputError(
-            f"No column holds both {first} and {second} for the {species}s; we looked in "
-            f"{name_some(names, 8)}. Name your two groups with --groups."
-        )
-    if len(holding) > 1:
-        raise InputError(
-            f"The groups could be in {name_some(holding)}. Choose with --group-column."
-        )
-    cells = samples[holding[0]]
-    labels = pd.Series(None, samples.index, dtype=object)
-    labels[says(cells, first)], labels[says(cells, second)] = first, second
-    notes.tell(
-        f"The {species}'s effect is {first} less {second}, by {cells.name} ({tally(labels)})."
-    )
-    if labels.isna().any():
-        notes.tell(f"Left out {labels.isna().sum():,} {species} sample(s) of neither group.")
-    return labels
 
 
 def read_orthologs(

@@ -14,7 +14,7 @@ from lymphlib.workflows.mixture.species import read_pairs
 from lymphlib.workflows.notes import LOG, Notes
 from lymphlib.workflows.options import takes_options
 from lymphlib.workflows.reports.blocks import Methods, Section
-from lymphlib.workflows.result import WorkflowResult, check_destinations, write_result
+from lymphlib.workflows.result import WorkflowResult, check_outputs, write_result
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -62,7 +62,7 @@ def mixture(options: MixtureOptions) -> MixtureResult:
     >>> ll.workflows.mixture(effects).table["meaning"].value_counts().to_dict()
     {'unchanged in both': 450, 'up in both': 50}
     """
-    check_destinations("mixture", options.report, overwrite=options.overwrite)
+    check_outputs("mixture", options)
     notes = Notes()
     pairs, inflation = read_pairs(options, notes)
     if options.min_effect == 0:
@@ -73,6 +73,7 @@ def mixture(options: MixtureOptions) -> MixtureResult:
     result = MixtureResult(
         notes=notes,
         settings=options.settings(groups=options.groups if options.cohorts else None),
+        inputs=options.input_files(),
         effects=pairs,
         categories=categories,
         from_expression=list(options.cohorts),

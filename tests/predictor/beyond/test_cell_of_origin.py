@@ -1,4 +1,8 @@
+import json
 import re
+import runpy
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,7 +12,7 @@ from hypothesis import strategies as st
 
 import lymphlib as ll
 from lymphlib.predictor import match_genes
-from lymphlib.predictor.beyond.subtype_model import SubtypeModel, fit_subtype_model, stored_model
+from lymphlib.predictor.beyond.cell_of_origin import stored_model
 from lymphlib.predictor.score import fit_score
 
 OTHER = {"ABC": "GCB", "GCB": "ABC"}
@@ -40,18 +44,33 @@ def with_labels(test):
 
 
 @with_labels
-def test_the_stored_model_is_the_fit_to_rosenwald(X, subtype):
-    fitted, stored = fit_subtype_model(X, subtype), stored_model()
-    assert fitted.genes == stored.genes
-    np.testing.assert_allclose(fitted.shares, stored.shares, atol=1e-8)
-    for name, values in vars(fitted.groups).items():
-        np.testing.assert_allclose(values, getattr(stored.groups, name), atol=1e-8)
+def test_the_stored_model_is_the_fit_to_rosenwald():
+    script = runpy.run_path(str(Path(__file__).with_name("refit_model.py")))
+    fitted, stored = json.loads(script["fitted_text"]()), stored_model()
+    assert fitted["genes"] == stored.genes
+    for name, values in {"shares": stored.shares, **vars(stored.groups)}.items():
+        np.testing.assert_allclose(fitted[name], values, atol=1e-8)
+
+
+@pytest.mark.needs("shipp_orange_DLBCL.tab", "Dbio_GPL80.rda")
+def test_shipps_lymphomas_are_called_about_as_often_as_by_the_papers_method():
+    lymphomas = ll.read_expression(ll.datasets.fetch("shipp_orange_DLBCL.tab"))[:58]
+    assert (ll.call_cell_of_origin(lymphomas)["call"] == "Unclassified").sum() <= 19
+
+
+@pytest.mark.needs("tcga_dlbc_rnaseq_28.rda", "tcga_dlbc_rnaseq_15.rda")
+def test_real_rna_seq_gets_no_opposite_call():
+    tcga = ll.datasets.load_tcga_rnaseq()
+    calls = ll.call_cell_of_origin(np.log2(tcga.expression + 1))["call"]
+    labels = tcga.samples["subtype"]
+    assert not (calls == labels.map(OTHER)).any()
+    assert (calls == labels)[labels.isin(OTHER)].sum() >= 27
 
 
 @with_labels
 @pytest.mark.parametrize("pure", ["ABC", "GCB"])
 def test_a_cohort_of_one_subtype_is_refused_or_called_rightly(X, subtype, pure):
-    with pytest.raises(ll.InputError, match="one subtype"):
+    with pytest.raises(ll.InputError, match="only ABC or only GCB"):
         ll.call_cell_of_origin(X[subtype == pure])
     rng = np.random.default_rng(0)
     for n_patients in [20, 40, 70]:
@@ -65,7 +84,7 @@ def test_pure_cohorts_on_another_platform_are_refused():
     lenz = ll.datasets.load_lenz(labels=True)
     for (_, label), patients in lenz.samples.groupby(["regimen", "subtype"]):
         if label in OTHER:
-            with pytest.raises(ll.InputError, match="one subtype"):
+            with pytest.raises(ll.InputError, match="only ABC or only GCB"):
                 ll.call_cell_of_origin(lenz.by_symbol().loc[patients.index])
 
 
@@ -94,7 +113,7 @@ def test_one_patient_needs_a_reference_and_then_gets_the_same_call(X):
 
 @with_labels
 def test_a_pure_reference_is_refused(X, subtype):
-    with pytest.raises(ll.InputError, match=r"reference cohort.*one subtype"):
+    with pytest.raises(ll.InputError, match=r"reference cohort.*only ABC"):
         ll.call_cell_of_origin(X[:3], reference=X[subtype == "GCB"])
 
 
@@ -128,7 +147,7 @@ def test_a_failed_array_gets_no_call_and_changes_no_other(X, value, note):
     [
         (lambda X: X[["IRF4", "MME", "BCL6", "PIM1"]], "Only 4 of"),
         (lambda X: X.T, "Samples must be in rows"),
-        (lambda X: X[["IRF4", "PIM1", "FOXP1", "BLNK", "BMF"]], "all high in the same subtype"),
+        (lambda X: X[["IRF4", "PIM1", "FOXP1", "BLNK", "BMF"]], "all high in the same class"),
         (lambda X: 2 ** (X + 8), "not logs"),
         (lambda X: X.assign(MME=-np.inf), "infinite"),
         (lambda X: X.assign(MME="high"), "text"),
@@ -170,7 +189,7 @@ def test_the_model_without_level_is_the_fit_to_levelled_patients(X):
     model = stored_model()
     labels = pd.Series(np.resize(["ABC", "GCB", "Type III"], len(X)), X.index)
     groups = [X[labels == name].to_numpy() for name in labels[:3]]
-    fitted = SubtypeModel(model.genes, model.shares, fit_score(model.groups.weights, groups))
+    fitted = replace(model, groups=fit_score(model.groups.weights, groups))
     levelled = [group - model.level(group)[:, None] for group in groups]
     expected = fit_score(model.groups.weights, levelled)
     for name, values in vars(fitted.without_level().groups).items():

@@ -72,7 +72,9 @@ def test_counts_against_linear_values_are_corrected_or_refused(cli, rosenwald):
     np.testing.assert_allclose(found["p_abc"], expected["p_abc"], atol=0.01)
     by_length = (counts * 2 ** np.random.default_rng(0).normal(0, 1.2, 22)).round()
     assert "unlike the" in cli("classify", by_length, "--reference", reference, fails=True)
-    assert "too few" in cli("classify", counts[:1], "--reference", reference, fails=True)
+    assert "1 sample can't show" in cli(
+        "classify", counts[:1], "--reference", reference, fails=True
+    )
     assert len(cli("classify", counts[:1], "--reference", reference, "--scale", "linear")) == 1
 
 

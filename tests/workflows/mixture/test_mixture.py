@@ -139,6 +139,7 @@ def test_the_report(cli, effects):
         "mixture.html",
         "mixture_categories.csv",
         "mixture_categories.svg",
+        "mixture_categories.pdf",
         "mixture_components.csv",
         "mixture_effects.csv",
     }

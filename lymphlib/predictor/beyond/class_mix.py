@@ -1,8 +1,8 @@
-"""What a cohort's own values tell of its mix of subtypes.
+"""What a cohort's own values tell of its mix of classes.
 
 Standardising the genes erases the platform, but also the mix. Two traces of it remain. The
-genes move together only if both subtypes are there, which widens the spread of the scores;
-and the scores' two humps have the sizes of the two subtypes.
+genes move together only if both classes are there, which widens the spread of the scores;
+and the scores' two humps have the sizes of the two classes.
 """
 
 from dataclasses import dataclass
@@ -10,36 +10,39 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lymphlib.predictor.beyond.subtype_model import SubtypeModel, correlation
+from lymphlib.predictor.beyond.class_model import ClassModel, correlation
 
-ABC_SHARES = np.linspace(0.02, 0.98, 25)  # Among the ABC and GCB tumours.
-TYPE_III_SHARES = [0, 0.15, 0.3]
-MIXES = np.array(
-    [[abc * (1 - iii), (1 - abc) * (1 - iii), iii] for abc in ABC_SHARES for iii in TYPE_III_SHARES]
-)
-MIX_ABC_SHARES = MIXES[:, 0] / MIXES[:, :2].sum(axis=1)
+FIRST_SHARES = np.linspace(0.02, 0.98, 25)  # Among the samples of the two classes.
+THIRD_SHARES = [0, 0.15, 0.3]  # Of a model's third group, if it has one.
 
 
-@dataclass(frozen=True)
-class Spread:
-    """The SD of a cohort's scores and the least that we accept, where Rosenwald's is 1."""
+@dataclass(frozen=True, eq=False)
+class Mixes:
+    """A row of the groups' `shares` for each mix that a cohort may have, and its probability."""
 
-    observed: float
-    needed: float
+    shares: np.ndarray
+    probabilities: np.ndarray
+
+    @property
+    def first_share(self) -> float:
+        """The expected share of the first class among the two."""
+        return float(self.probabilities @ (self.shares[:, 0] / self.shares[:, :2].sum(axis=1)))
 
 
-def score_spread(model: SubtypeModel, standardised: pd.DataFrame, n_tumours: int) -> Spread:
-    """Compare the spread with what one subtype alone would give, with these genes and size.
+def score_spread(
+    model: ClassModel, standardised: pd.DataFrame, n_patients: int
+) -> tuple[float, float]:
+    """The SD of a cohort's scores and the least that we accept, where the model's is 1.
 
     It must be nearer to a mixed cohort's than to a pure one's, and too large for chance. With
-    few genes or patients, a quirk of two probes or two tumours can fake it, so we ask for more.
+    few genes or patients, a quirk of two probes or two patients can fake it, so we ask for more.
     """
     _, covariance = model.blend(model.shares)
     weights = model.groups.weights * np.sqrt(np.diag(covariance))
     mixed = weights @ correlation(covariance) @ weights
     observed = max(weights @ standardised.corr().fillna(0).to_numpy() @ weights, 0)
 
-    n_measured = n_tumours * standardised.notna().to_numpy().mean()
+    n_measured = n_patients * standardised.notna().to_numpy().mean()
     standard_errors = max(
         np.interp(len(weights), [5, 12], [3.5, 2]), np.interp(n_measured, [20, 40], [2.3, 2])
     )
@@ -47,7 +50,7 @@ def score_spread(model: SubtypeModel, standardised: pd.DataFrame, n_tumours: int
     for within in model.caller.covariances:
         pure, error = _variance_and_error(weights, correlation(within), n_measured)
         needed = max(needed, np.sqrt(pure * mixed), pure + standard_errors * error)
-    return Spread(float(np.sqrt(observed / mixed)), float(np.sqrt(needed / mixed)))
+    return float(np.sqrt(observed / mixed)), float(np.sqrt(needed / mixed))
 
 
 def _variance_and_error(
@@ -59,28 +62,33 @@ def _variance_and_error(
     return weights @ correlations @ weights, np.sqrt(2 * np.trace(product @ product) / (n - 1))
 
 
-def as_if_mixed(model: SubtypeModel, standardised: np.ndarray, mix: np.ndarray) -> np.ndarray:
+def as_if_mixed(model: ClassModel, standardised: np.ndarray, mix: np.ndarray) -> np.ndarray:
     """The paper's matching of means and variances, but to a cohort with the given mix."""
     mean, covariance = model.blend(mix)
     return mean + standardised * np.sqrt(np.diag(covariance))
 
 
-def mix_posterior(model: SubtypeModel, standardised: np.ndarray, n_tumours: int) -> np.ndarray:
-    """The probability of each row of `MIXES`, from the shape of the scores' distribution.
+def likely_mixes(model: ClassModel, standardised: np.ndarray, n_patients: int) -> Mixes:
+    """The probability of each mix, from the shape of the scores' distribution.
 
     The width is left out, because a noisier platform narrows it too. Replicates share
-    the weight of one tumour.
+    the weight of one patient.
     """
+    n_groups = len(model.shares)
+    thirds = THIRD_SHARES if n_groups > 2 else [0]
+    first, third = (grid.ravel() for grid in np.meshgrid(FIRST_SHARES, thirds))
+    mixes = np.column_stack([first * (1 - third), (1 - first) * (1 - third), third])[:, :n_groups]
+
     weights, caller = model.groups.weights, model.caller
     means = model.groups.means @ weights
     variances = model.groups.covariances @ weights @ weights
-    log_posterior = np.log(MIX_ABC_SHARES * (1 - MIX_ABC_SHARES))  # A mild Beta(2, 2) prior.
-    for row, mix in enumerate(MIXES):
+    log_posterior = model.prior_patients * np.log(first * (1 - first))  # A beta prior.
+    for row, mix in enumerate(mixes):
         scores = caller.score(as_if_mixed(model, standardised, mix))
         centre = mix @ means
         width = np.sqrt(mix @ (variances + (means - centre) ** 2))
         scores = centre + width * (scores - scores.mean()) / scores.std()
         densities = np.exp(-((scores[:, None] - means) ** 2) / (2 * variances)) / np.sqrt(variances)
-        log_posterior[row] += n_tumours * np.log(width * densities @ mix + 1e-300).mean()
+        log_posterior[row] += n_patients * np.log(width * densities @ mix + 1e-300).mean()
     posterior = np.exp(log_posterior - log_posterior.max())
-    return posterior / posterior.sum()
+    return Mixes(mixes, posterior / posterior.sum())
