@@ -250,7 +250,9 @@ def takes_options(
 
         # This is what `help`, completion and the API page show.
         returned = inspect.signature(run).return_annotation
-        signature = inspect.signature(kind).replace(return_annotation=returned)
+        parameters = inspect.signature(kind).parameters
+        in_order = [parameters[name] for name in kind.flags()]  # type: ignore[attr-defined]
+        signature = inspect.Signature(in_order, return_annotation=returned)
         workflow.__signature__ = signature  # type: ignore[attr-defined]
         return workflow
 

@@ -89,7 +89,7 @@ def _candidates(table: Table, other_endpoint: str | None) -> tuple[list[str], li
         times = [c for c in own if c in numeric and len(codes[c]) > 3]
         return times, [c for c in own if 0 < len(codes[c]) <= 3]
     named = [c for c in own if endpoints.names_vital_status(c)]
-    in_words = [c for c in own if {True, False} <= set(map(known_word, codes[c]))]
+    in_words = [c for c in own if {True, False} <= set(map(known_word, codes[c] - {"event"}))]
     statuses = [c for c in own if c in in_words or (c in named and len(codes[c]) <= 3)]
     times = [c for c in own if c in numeric and endpoints.names_follow_up(c) and c not in statuses]
     return times, statuses or [c for c in named if c not in times]

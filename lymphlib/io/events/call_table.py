@@ -7,30 +7,15 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.genome import is_arm, is_arm_event
+from lymphlib.io.events.codes import AlsoCount, as_call, kind_of
+from lymphlib.io.events.names import HIGHEST_GRADE, are_events, is_known_event
 from lymphlib.io.tables.cells import header_key, is_number
 from lymphlib.io.tables.columns import map_cells
-from lymphlib.io.tables.names import (
-    SUMMARY,
-    count_genes,
-    is_descriptive,
-    is_trait,
-    names_genes,
-    names_samples,
-)
+from lymphlib.io.tables.names import SUMMARY, is_descriptive, is_trait, names_genes, names_samples
 from lymphlib.io.tables.orientation import find_side
 from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Table
 
-WORDS = (
-    dict.fromkeys(["true", "yes", "y", "present", "mut", "mutated", "gain", "gained", "amp"], "1")
-    | dict.fromkeys(["false", "no", "n", "absent", "wt", "unchanged", "neutral", "normal"], "0")
-    | dict.fromkeys(["diploid"], "0")
-    | dict.fromkeys(["loss", "lost", "del"], "-1")
-)
-HIGHEST_GRADE = 4
-SYMBOL = re.compile(r"[A-Z][A-Z\d.-]+")
-PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Z]?[a-z]*)*")
 ONE_ARMED = re.compile(r"\d\d \((\d\dq)\)")  # As in Taylor's "13 (13q)".
 
 
@@ -43,9 +28,9 @@ class CallTable:
     notes: list[str]
 
 
-def read_call_table(table: Table, events_in: str | None) -> CallTable:
+def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> CallTable:
     """Turn words into numbers, put the tumours in rows, and set the traits apart."""
-    coded = with_words_as_numbers(table)
+    coded = with_words_as_numbers(table, also)
     calls = _call_columns(coded)
     others = [column for column in table.cells if column not in calls]
     # A column of traits, such as "subtype", names no row.
@@ -60,6 +45,14 @@ def read_call_table(table: Table, events_in: str | None) -> CallTable:
     corner = labels[0] if labels else "tumour"
     side = find_side("events", events_in, [(corner, list(names))], calls, table.name)
     described = [column for column in others if column not in labels[:1]]
+    for column in described:  # Calls in unknown words must not pass for a trait.
+        cells = coded.cells.loc[has_calls, column].dropna()
+        holds_calls = (
+            any(map(is_number, cells)) and not is_descriptive(column) and not cells.is_unique
+        )
+        if is_known_event(column) if side == "columns" else holds_calls:
+            words = [cell for cell in cells.unique() if not is_number(cell)]
+            also.among(words, f"In {table.name}, {column} holds codes that are no known calls")
     if side == "rows":
         numbers = numbers.T
         traits = table.cells.loc[~has_calls, [first, *calls]].dropna(subset=first)
@@ -68,10 +61,11 @@ def read_call_table(table: Table, events_in: str | None) -> CallTable:
         traits = table.cells.loc[has_calls, described].set_axis(names)
 
     symbols, notes = repair_symbols(ONE_ARMED.sub(r"\1", name) for name in numbers.columns)
-    is_event = _are_events(numbers.set_axis(symbols, axis=1))
     is_total = np.array([bool(SUMMARY.fullmatch(name)) for name in numbers.index])
+    said_so = side == "rows" and names_genes(corner)
+    is_event = are_events(numbers[~is_total].set_axis(symbols, axis=1), said_so, also, table.name)
     if unused := [*described, *numbers.columns[~is_event], *numbers.index[is_total]]:
-        notes.append(f"Set aside what isn't calls: {name_some(unused, 12)}.")
+        notes.append(f"Set aside what is no event: {name_some(unused, 20)}.")
     if not has_calls.all():
         blank = table.cells.loc[~has_calls, first].fillna("(blank)")
         notes.append(f"Left out rows with no calls: {name_some(blank)}.")
@@ -82,16 +76,24 @@ def read_call_table(table: Table, events_in: str | None) -> CallTable:
     numbers = _without_repeats(numbers, notes).rename_axis(index="tumour", columns="event")
     if len(large := numbers.columns[(numbers.abs() > HIGHEST_GRADE).any()]):
         raise InputError(
-            f"In {table.name}, {name_some(large)} hold(s) values over {HIGHEST_GRADE}: these look "
-            "like times, counts or copy numbers, not calls. Use 1 for present and 0 for absent."
+            f"In {table.name}, the values of {name_some(large)} go over {HIGHEST_GRADE}: these "
+            "look like times, counts or copy numbers. Use 1 for present and 0 for absent."
         )
     return CallTable(numbers, traits, [f"The events are in {side}.", *notes])
 
 
-def with_words_as_numbers(table: Table) -> Table:
-    """The table with 1, 0 and -1 in the place of words such as yes, no and loss."""
-    cells = map_cells(lambda cell: WORDS.get(cell.lower(), cell), table.cells.to_numpy())
-    return replace(table, cells=pd.DataFrame(cells, columns=table.cells.columns))
+def with_words_as_numbers(table: Table, also: AlsoCount) -> Table:
+    """The table with 1, 0 and -1 in the place of words such as yes, "wild type" and loss."""
+    text = table.cells.to_numpy()
+    has_digits = (text == "0").any()
+
+    def coded(cell: str) -> str:
+        if is_number(cell):
+            return cell
+        is_present = kind_of(cell) or also.names_one(cell)
+        return "1" if is_present else as_call(cell, test_results=not has_digits)
+
+    return replace(table, cells=pd.DataFrame(map_cells(coded, text), columns=table.cells.columns))
 
 
 def tumour_names(table: Table, columns: list[str]) -> pd.Index:
@@ -119,23 +121,6 @@ def _call_columns(coded: Table) -> list[str]:
             "of sample and gene, a MAF, a SEG file, or a column of CGH strings."
         )
     return calls
-
-
-def _are_events(numbers: pd.DataFrame) -> np.ndarray:
-    """Which columns are events. Their names tell, and the company that they keep."""
-    names = list(numbers.columns)
-    arms = np.array(list(map(is_arm, names)))
-    plain = np.array([bool(SYMBOL.fullmatch(name) or is_arm_event(name)) for name in names]) | arms
-    traits = np.array([is_trait(name) or bool(SUMMARY.fullmatch(name)) for name in names])
-    if arms.sum() >= 2:  # Beside arms stand whole chromosomes and scores.
-        graded = (numbers.isin(range(HIGHEST_GRADE + 1)) | numbers.isna()).all().to_numpy()
-        return arms | (plain & graded & ~traits)
-    if 2 * plain.sum() > (~traits).sum():  # Among symbols, a word such as "Treated" is no event.
-        traits |= [bool(PLAIN_WORDS.fullmatch(name)) and not count_genes([name]) for name in names]
-    present = (numbers.loc[:, ~traits] > 0).sum(axis=1).to_numpy()
-    # A count of each tumour's events, under any name.
-    counts_others = (numbers.eq(present - (present > 0), axis=0).all() & (numbers.max() > 1)).values
-    return ~traits & ~counts_others
 
 
 def _without_repeats(numbers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -1,12 +1,14 @@
 """Calls, graded or signed, as events that a tumour has or lacks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some, require_unique
 from lymphlib.genome import ACROCENTRIC, ARM_EVENTS, arm_name, event_name, is_arm
+from lymphlib.io.tables.columns import check_value_count
 
 # Y is absent from women's tumours without having been lost.
 NOT_CALLED = [*ACROCENTRIC, "Yp", "Yq"]
@@ -31,14 +33,54 @@ class EventCalls:
         column for its gain and one for its loss, even if no tumour has it.
     has_grades
         Whether the format can tell degrees of an event.
+    variants
+        For a MAF or another list, a row for each variant that counts: its `tumour`, `event` and
+        `kind` of change, and its `chromosome` and `position` if the file has them. Otherwise None.
+    table
+        The calls, if the file holds them as a table. A list is spread out only on request.
     """
 
-    calls: pd.DataFrame
+    table: pd.DataFrame | None
     traits: pd.DataFrame
     notes: list[str]
     format: str
     genome_wide: bool = False
     has_grades: bool = False
+    variants: pd.DataFrame | None = None
+
+    @property
+    def tumours(self) -> pd.Index:
+        return self.traits.index
+
+    @property
+    def n_events(self) -> int:
+        return self.calls.shape[1] if self.variants is None else self.variants["event"].nunique()
+
+    @cached_property
+    def calls(self) -> pd.DataFrame:
+        if self.table is not None:
+            return self.table
+        return self.commonest(self.tumours, self.n_events).astype(float)
+
+    def commonest(self, tumours: pd.Index, most: int) -> pd.DataFrame:
+        """These tumours' calls of the events that are commonest among them, ties going by name.
+
+        A list gives a byte for each call, and 0 throughout for a tumour that has no row.
+        """
+        if self.variants is None:
+            calls = self.calls.reindex(tumours)
+            kept = (calls == 1).sum().sort_index().nlargest(most).index
+            return calls.loc[:, calls.columns.isin(kept)]
+        tumour, event = self.variants["tumour"].cat, self.variants["event"].cat
+        rows = tumours.get_indexer(tumour.categories)[tumour.codes]
+        pairs = pd.DataFrame({"row": rows, "event": event.codes})[rows >= 0].drop_duplicates()
+        counts = np.bincount(pairs["event"], minlength=len(event.categories))
+        kept = pd.Index(np.sort(np.argsort(-counts, kind="stable")[:most]))
+        check_value_count(len(tumours) * len(kept), "The table of tumours and events")
+        pairs = pairs[pairs["event"].isin(kept)]
+        present = np.zeros((len(tumours), len(kept)), dtype=np.uint8)
+        present[pairs["row"], kept.get_indexer(pairs["event"])] = 1
+        return pd.DataFrame(present, tumours, event.categories[kept].rename("event"), copy=False)
 
 
 def events_from_table(table: pd.DataFrame) -> pd.DataFrame:
@@ -86,6 +128,8 @@ def signed_events(table: pd.DataFrame, min_grade: int = 1) -> pd.DataFrame:
     """A gain and a loss for each arm or gene, such as ``+3q`` or ``MYC gain``."""
     calls = _as_numbers(pd.DataFrame(table).rename(columns=lambda name: arm_name(name) or name))
     calls = calls.dropna(axis=1, how="all")
+    # cBioPortal allows -1.5 for the deletion of part of a gene, and reads it as a deep one.
+    calls = calls.mask((calls == -1.5) & ~calls.columns.map(is_arm).to_numpy(dtype=bool), -2)
     _refuse_copy_numbers(calls)
     _refuse_cells(calls.notna() & ~calls.isin(range(-2, 3)), "is not one of -2, -1, 0, 1 and 2")
     both = np.stack([calls >= min_grade, calls <= -min_grade], axis=2).astype(float)

@@ -82,8 +82,10 @@ def is_discrete(table: Table) -> bool:
 
     GISTIC's ``all_thresholded.by_genes.txt``, from which such files are made, counts too.
     """
-    is_by_gene = table.cells.columns[0] in table.columns_like("hugo symbol|gene symbol")
-    return is_by_gene and bool(table.cells.isin(["-1", "-2", "-1.0", "-2.0"]).any(axis=None))
+    is_by_gene = table.cells.columns[0] in table.columns_like("(hugo|gene) symbol|entrez gene id")
+    return is_by_gene and bool(
+        table.cells.isin(["-1", "-2", "-1.0", "-1.5", "-2.0"]).any(axis=None)
+    )
 
 
 def as_gene_calls(table: Table) -> Table:

@@ -1,16 +1,17 @@
 """Mutations as a list: a MAF, or any table with a row per tumour and gene."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, require_unique
-from lymphlib.genome import event_name, is_arm
+from lymphlib.errors import InputError, counted, name_some, require_unique
+from lymphlib.genome import chromosome_name, event_name, is_arm
+from lymphlib.io.events import variants
 from lymphlib.io.events.call_table import tumour_names, with_words_as_numbers
 from lymphlib.io.events.calls import EventCalls, graded_events, signed_events
+from lymphlib.io.events.codes import AlsoCount
 from lymphlib.io.tables.cells import header_key, is_gap
 from lymphlib.io.tables.columns import check_value_count
 from lymphlib.io.tables.names import EVENT_HEADER, SYMBOL_HEADER, names_genes, names_samples
@@ -18,20 +19,14 @@ from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Table
 
 MAF_COLUMNS = {"hugo symbol", "tumor sample barcode", "variant classification"}
-EFFECT_HEADER = r"variant class(ification)?|(mutation|variant) type|effect|consequence"
-CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|cna|alteration"
-# What maftools leaves out of a MAF, and the same classes in VEP's and ANNOVAR's words.
-SILENT = re.compile(
-    r"silent|synonymous( snv)?|intron(ic)?|[35] (prime )?(utr|flank)|utr[35]|igr|intergenic"
-    r"|(linc ?)?rna|splice region|targeted region|de novo start.*|(up|down)stream( gene)?"
-    r"|non coding transcript( exon)?|stop retained"
-)
+ALSO_READ = {"mutation status", "chromosome", "start position"}
+NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
 
 
 def maf_columns(header: Sequence[str]) -> list[str]:
-    """The three of a MAF's many columns that are needed; none, if this is no MAF's header."""
-    found = [column for column in header if header_key(column) in MAF_COLUMNS]
-    return found if len(found) == len(MAF_COLUMNS) else []
+    """The few of a MAF's many columns that are needed; none, if this is no MAF's header."""
+    is_maf = set(map(header_key, header)) >= MAF_COLUMNS
+    return [c for c in header if is_maf and header_key(c) in MAF_COLUMNS | ALSO_READ]
 
 
 def is_list(table: Table) -> bool:
@@ -39,56 +34,83 @@ def is_list(table: Table) -> bool:
     tumour, event = _pair_columns(table)
     if tumour is None or event is None:
         return False
-    return not table.cells[tumour].is_unique or not with_words_as_numbers(table).numeric_columns()
+    # With a row per tumour, it may be a table of calls beside a column such as "driver".
+    if not table.cells[tumour].is_unique or variants.class_columns(table):
+        return True
+    return len(with_words_as_numbers(table, AlsoCount([])).numeric_columns()) < 2
 
 
-def read_list(table: Table, all_variants: bool, min_grade: int) -> EventCalls:
+def read_list(
+    table: Table, all_variants: bool, min_grade: int, also: AlsoCount, call_column: str | None
+) -> EventCalls:
     """An event per gene. A tumour whose rows are all left out still counts, with no event."""
-    tumour, event = _pair_columns(table)
+    tumour, event = map(str, _pair_columns(table))
     is_maf = bool(maf_columns(list(table.cells)))
-    table = table if is_maf else _one_event_a_row(table, str(event))
-    rows, tumours = tumour_names(table, [str(tumour)]).factorize()
-    columns, events, notes = _event_codes(table.cells[event])
-    check_value_count(len(tumours) * len(events), table.name)
-    index = pd.Index(tumours, name="tumour")
+    notes: list[str] = []
+    table = _with_named_tumours(table if is_maf else _one_event_a_row(table, event), tumour, notes)
+    rows, tumours = tumour_names(table, [tumour]).factorize()
+    pairs = pd.DataFrame(
+        {
+            "tumour": pd.Categorical.from_codes(rows, tumours),
+            "event": _events(table.cells[event], notes),
+        }
+    )
     others = replace(table, cells=table.cells.drop(columns=[tumour, event]))
-    traits = pd.DataFrame(index=index) if is_maf else _shared_by_rows(others.cells, index[rows])
-    kept = columns >= 0
+    traits = pd.DataFrame(index=tumours) if is_maf else _shared_by_rows(others.cells, tumours[rows])
+    has_gene = pairs["event"].notna().to_numpy()
+    pairs, others = pairs[has_gene], others.only_rows(has_gene)
 
-    if call := _call_column(others, traits):
-        stated = with_words_as_numbers(replace(others, cells=others.cells.loc[kept, [call]]))
-        pairs = pd.MultiIndex.from_arrays([index[rows[kept]], events[columns[kept]]])
-        values = _pivot(stated.numbers([call], index[rows[kept]])[call].set_axis(pairs))
-        are_arms = all(map(is_arm, events))
+    call = None if is_maf else variants.call_column(others, traits, call_column)
+    has_classes = is_maf or bool(variants.class_columns(others))
+    if call and has_classes:
+        is_present = variants.stated_calls(others, call, also) > 0
+        pairs, others = pairs[is_present], others.only_rows(is_present)
+    elif call:
+        values = _pivot(pairs, variants.stated_calls(others, call, also), table.name)
+        are_arms = all(map(is_arm, values.columns))
         convert = signed_events if are_arms or (values < 0).any(axis=None) else graded_events
-        calls = convert(values.reindex(index), min_grade)
+        calls = convert(values.reindex(tumours), min_grade)
         form = f"a list of calls in {call}"
         return EventCalls(calls, traits, notes, form, are_arms, has_grades=True)
 
-    if not all_variants and (silent := kept & _are_silent(others)).any():
-        count = f"{silent.sum():,} silent or non-coding variants"
-        notes.append(f"Left out {count}; --all-variants keeps them.")
-        kept &= ~silent
-    seen, columns = np.unique(columns[kept], return_inverse=True)
-    present = np.zeros((len(tumours), len(seen)))
-    present[rows[kept], columns] = 1
-    if not is_maf and others.cells.shape[1] and present.size > 3 and present.all():
+    n_events, varying = pairs["event"].nunique(), others.cells.columns.difference(traits.columns)
+    could_hide_calls = not (has_classes or call_column) and len(varying) and n_events > 1
+    if could_hide_calls and len(pairs.drop_duplicates()) > NEARLY_ALL * n_events * len(tumours):
         raise InputError(
-            f"{table.name} lists every event for every tumour. If one of its columns says which "
-            "are present, call that column 'value'."
+            f"{table.name} lists nearly every event for every tumour. If one of "
+            f"{name_some(varying)} says which are present, name it with --call-column. "
+            "Otherwise give --call-column none."
         )
+    counts, kinds = variants.which_count(others, all_variants, also, notes)
+    found = pairs.assign(kind=kinds, **_places(others))[counts].reset_index(drop=True)
+    found["event"] = found["event"].cat.remove_unused_categories()
     notes.append("A tumour with no row in the file can't be counted among those without an event.")
-    calls = pd.DataFrame(present, index, events[seen], copy=False)
-    return EventCalls(calls, traits, notes, "a MAF" if is_maf else "a list of tumours and events")
+    form = "a MAF" if is_maf else "a list of tumours and events"
+    return EventCalls(None, traits, notes, form, variants=found)
 
 
 def _pair_columns(table: Table) -> tuple[str | None, str | None]:
     is_narrow = table.cells.shape[1] <= 3
     tumours = [c for c in table.cells if names_samples(c) and (is_narrow or header_key(c) != "id")]
     tumours.sort(key=lambda column: "sample" not in header_key(column))
-    events = table.columns_like(SYMBOL_HEADER.pattern) + list(filter(names_genes, table.cells))
-    events += table.columns_like(EVENT_HEADER.pattern)
+    events = table.columns_like(SYMBOL_HEADER.pattern)
+    events += table.columns_like(r"gene (ref|known|ens) ?gene.*")  # ANNOVAR's.
+    events += [*filter(names_genes, table.cells), *table.columns_like(EVENT_HEADER.pattern)]
     return next(iter(tumours), None), next(iter(events), None)
+
+
+def _with_named_tumours(table: Table, column: str, notes: list[str]) -> Table:
+    """Mutect writes __UNKNOWN__, and vcf2maf TUMOR, for every tumour whose name it wasn't given."""
+    names = table.cells[column]
+    unnamed = [n for n in names.dropna().unique() if n == "TUMOR" or is_gap(n.strip("_"))]
+    if not unnamed:
+        return table
+    is_named = ~names.isin(unnamed)
+    if not is_named.any():
+        raise InputError(f"{table.name} names no tumours: {column} holds only {unnamed[0]}.")
+    rows = counted((~is_named).sum(), "row")
+    notes.append(f"Left out {rows} with {name_some(unnamed)} in the place of a tumour's name.")
+    return table.only_rows(is_named)
 
 
 def _one_event_a_row(table: Table, event: str) -> Table:
@@ -99,14 +121,26 @@ def _one_event_a_row(table: Table, event: str) -> Table:
     return replace(table, cells=cells)
 
 
-def _event_codes(cells: pd.Series) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """Each row's place among the sorted events, or -1; those events; and notes."""
+def _events(cells: pd.Series, notes: list[str]) -> pd.Categorical:
+    """Each row's event, under its usual name."""
     codes, spellings = pd.factorize(cells)
-    symbols, notes = repair_symbols(spellings)
+    symbols, repairs = repair_symbols(spellings)
+    notes += repairs
     merged, events = pd.factorize(np.array(list(map(event_name, symbols)), object), sort=True)
     if unnamed := (codes < 0).sum():
-        notes.append(f"Left out {unnamed:,} row(s) that name no gene.")
-    return np.append(merged, -1)[codes], events, notes
+        notes.append(f"Left out {counted(unnamed, 'row')} without a gene.")
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], events)
+
+
+def _places(table: Table) -> dict[str, pd.Categorical]:
+    """Each variant's chromosome and position, if the file has both."""
+    chromosome = table.columns_like("chr|chrom|chromosome")
+    position = table.columns_like("start( position)?|pos|position")
+    if not (chromosome and position):
+        return {}
+    names = pd.Categorical(table.cells[chromosome[0]]).map(chromosome_name, na_action="ignore")
+    positions = pd.Categorical.from_codes(*pd.factorize(table.cells[position[0]]))
+    return {"chromosome": pd.Categorical(names), "position": positions}
 
 
 def _shared_by_rows(cells: pd.DataFrame, tumours: pd.Index) -> pd.DataFrame:
@@ -115,30 +149,10 @@ def _shared_by_rows(cells: pd.DataFrame, tumours: pd.Index) -> pd.DataFrame:
     return by_tumour.first().loc[:, (by_tumour.nunique() <= 1).all()]
 
 
-def _call_column(others: Table, traits: pd.DataFrame) -> str | None:
-    """The column that says whether a listed event is there, as cBioPortal's Value does."""
-    # A "status" that is the same in all of a tumour's rows is the patient's.
-    named = [
-        c for c in others.columns_like(CALL_HEADER) if c.lower() != "status" or c not in traits
-    ]
-    coded = with_words_as_numbers(replace(others, cells=others.cells[named]))
-    return next(iter(coded.numeric_columns()), None)
-
-
-def _pivot(calls: pd.Series) -> pd.DataFrame:
+def _pivot(pairs: pd.DataFrame, calls: np.ndarray, name: str) -> pd.DataFrame:
     """A pair with no row is a gap if the list also has absent events, and otherwise absent."""
-    calls = calls[~calls.reset_index().duplicated().to_numpy()]
-    require_unique(map(" ".join, calls.index), "pairs of a tumour and an event")
-    return calls.unstack(fill_value=np.nan if (calls == 0).any() else 0)
-
-
-def _are_silent(others: Table) -> np.ndarray:
-    silent = np.zeros(len(others.cells), dtype=bool)
-    for _, effects in others.cells[others.columns_like(EFFECT_HEADER)].items():
-        keys = {
-            word: header_key(word).removesuffix(" variant") for word in effects.dropna().unique()
-        }
-        silent |= effects.isin(
-            [word for word, key in keys.items() if SILENT.fullmatch(key)]
-        ).to_numpy()
-    return silent
+    check_value_count(pairs["tumour"].nunique() * pairs["event"].nunique(), name)
+    stated = pairs.astype(object).assign(call=calls).drop_duplicates()
+    require_unique(stated["tumour"] + " " + stated["event"], "pairs of a tumour and an event")
+    by_pair = stated.set_index(["tumour", "event"])["call"]
+    return by_pair.unstack(fill_value=np.nan if (calls == 0).any() else 0)

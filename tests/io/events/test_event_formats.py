@@ -92,6 +92,15 @@ LISTS = {
         [PAIRS.assign(effect="missense_variant"), PAIRS.assign(gene="MYC", effect="intron_variant")]
     ),
     "every pair, with its call": LONG,
+    "results under any name": LONG.set_axis(["sample", "gene", "Befund"], axis=1).replace(
+        {"Befund": {0: "Wild type", 1: "Mutant"}}
+    ),
+    "results of a test": LONG.replace({"mutated": {0: "neg", 1: "positive"}}).rename(
+        columns={"mutated": "result"}
+    ),
+    "classes under any name": LONG.replace({"mutated": {0: "WT", 1: "Missense"}}).rename(
+        columns={"mutated": "finding"}
+    ),
     "calls as words": LONG.replace({"mutated": {0: "no", 1: "yes"}}),
 }
 
@@ -100,11 +109,6 @@ LISTS = {
 def test_every_list_gives_the_table(read, form):
     listed = MUTATED.loc[LISTS[form]["sample"].unique()]
     assert_calls(read(LISTS[form].to_csv(index=False)), listed)
-
-
-def test_a_list_of_every_pair_is_not_all_present(read):
-    with pytest.raises(InputError, match="call that column 'value'"):
-        read(LONG.rename(columns={"mutated": "x"}).to_csv(index=False))
 
 
 def test_a_lists_traits_are_what_a_tumours_rows_share(read):
@@ -213,8 +217,8 @@ def test_traits_are_no_events(read, trait, turned):
 
 def test_events_with_wordy_names_are_kept(read):
     names = [
-        "N-MYC",
-        "TP53 mutation count",
+        "t(14;18)",
+        "FLT3-ITD",
         "del17p",
         "Trisomy 12",
         "BCL2",

@@ -1,0 +1,94 @@
+"""Which columns of a table of calls are events. A name counts if we know it, or are told."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lymphlib.genome import is_arm, is_arm_event
+from lymphlib.io.clinical.endpoints import endpoint_named
+from lymphlib.io.events.codes import AlsoCount
+from lymphlib.io.tables.names import GENE_ID, SUMMARY, is_trait
+
+HIGHEST_GRADE = 4
+GENOME_WIDE = 500  # Among so many events are genes that our list lacks.
+SYMBOL = re.compile(r"[A-Z][A-Z\d.-]+")
+PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Z]?[a-z]*)*")
+# These match in capitals. A place is a band, or the chromosomes of a change such as t(14;18).
+# R puts an X before a name that starts with a digit.
+PLACE = re.compile(
+    r"(?<![A-Z\d])(X|CHR|DEL|AMP|GAIN|LOSS|DUP)?(\d\d?|[XY])[PQ](\d\d?(\.\d+)?)?(?![A-Z])"
+    r"|^(T|INV|DEL|DER|DUP|ISO|I) ?\(.*\)|^(TRISOMY|MONOSOMY|CHR|[+-])[ _.]?(\d\d?|[XY])\b"
+)
+CHANGE = re.compile(
+    r"MUT(ATION|ATED|ANT)?|AMP(LIFICATION)?|GAIN|(HOM)?DEL(ETION)?|LOSS|LOH|SV|FUSION|ITD|TKD|OTHER"
+    r"|R|REARRANGE(D|MENT)|TRANSLOCATION|CNA|CNV|SNV|PEAK|ROW|P|\d+|[A-Z]\d+[A-Z]?"
+)
+
+
+@cache
+def human_genes() -> frozenset[str]:
+    lines = Path(__file__).with_name("human_genes.txt").read_text(encoding="ascii").splitlines()
+    return frozenset(symbol for line in lines if line[0] != "#" for symbol in line.split())
+
+
+def is_known_event(name: str) -> bool:
+    """Whether a name is a gene's or a region's, with at most some words on the change.
+
+    >>> [is_known_event(n) for n in ["MYD88.L265P", "del(9p21.3)", "HLA.B", "EBV", "BCL2_IHC"]]
+    [True, True, True, False, False]
+    """
+    capitals = name.upper()
+    if is_arm(name) or is_arm_event(name) or GENE_ID.fullmatch(name):
+        return True
+    if re.sub("[._]", "-", capitals) in human_genes():
+        return True
+    words = re.findall(r"[A-Z\d]+", PLACE.sub(" ", capitals))
+    others = [word for word in words if word not in human_genes()]
+    is_placed = len(others) < len(words) or bool(PLACE.search(capitals))
+    return is_placed and all(map(CHANGE.fullmatch, others))
+
+
+def are_events(numbers: pd.DataFrame, said_so: bool, also: AlsoCount, where: str) -> np.ndarray:
+    """Which columns are events. `said_so` is whether the file heads their names "gene" or so."""
+    names = numbers.columns
+
+    def each(test: Callable[[str], object]) -> np.ndarray:
+        return np.array([bool(test(name)) for name in names], dtype=bool)
+
+    symbols, known, endpoints = each(SYMBOL.fullmatch), each(is_known_event), each(endpoint_named)
+    traits = each(is_trait) | each(SUMMARY.fullmatch) | (endpoints & ~known)
+    present = (numbers.loc[:, ~traits] > 0).sum(axis=1).to_numpy()
+    # A count of each tumour's events, under any name.
+    traits |= (numbers.eq(present - (present > 0), axis=0).all() & (numbers.max() > 1)).to_numpy()
+    known &= ~endpoints & ~traits  # EFS is both a gene and event-free survival.
+    if each(is_arm).sum() >= 2:  # Beside arms stand whole chromosomes and scores.
+        traits |= ~symbols & ~known
+    elif 2 * (known | symbols).sum() > (~traits).sum():  # Among symbols, "Smoker" is no event.
+        traits |= each(PLAIN_WORDS.fullmatch) & ~known
+
+    told, forms = each(also.names_one), pd.Series(map(_form, names))
+    if (known | forms.str.contains("<gene>")).sum() < 2:
+        return ~traits | told  # The names are the user's own, so none is unlike its neighbours.
+    sizes = forms.groupby(forms).transform("size").to_numpy()
+    are_alike = (sizes == sizes.max()) & (sizes > 2) & ~endpoints
+    are_vouched_for = symbols & (said_so or len(names) > GENOME_WIDE)
+    known |= (are_alike | are_vouched_for) & ~traits
+    hold_calls = (numbers.isin(range(-2, HIGHEST_GRADE + 1)) | numbers.isna()).all().to_numpy()
+    unknown = list(names[hold_calls & ~(known | traits | told)])
+    problem = f"In {where}, these hold calls, but are no gene or region that we know"
+    return known | told | names.isin(also.among(unknown, problem))
+
+
+def _form(name: str) -> str:
+    """What the names of one series share.
+
+    >>> _form("E12"), _form("TP53_hit")
+    ('E#', '<gene>_hit')
+    """
+    words = re.split(r"([A-Z\d]{3,})", name)
+    without_genes = "".join("<gene>" if word in human_genes() else word for word in words)
+    return re.sub(r"\d+", "#", without_genes)

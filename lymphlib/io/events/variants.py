@@ -1,0 +1,127 @@
+"""Which rows of a list count, by what its other columns say: a call, a class or an origin."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from lymphlib.errors import InputError, counted, name_some
+from lymphlib.io.events.codes import ABSENT, KINDS, TEST_RESULTS, AlsoCount, as_call, kind_of
+from lymphlib.io.tables.cells import header_key, is_gap, lone_number
+from lymphlib.io.tables.table import Table
+
+CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|cna|alteration"
+CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
+SAYS_ABSENT = rf"{ABSENT}|{TEST_RESULTS['0']}"
+# The MAF's words. cBioPortal takes the last three for no mutation.
+SOMATIC = r"(\w+ )?somatic( \w+)?"
+NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|none|wild ?type"
+
+
+def call_column(others: Table, traits: pd.DataFrame, named: str | None) -> str | None:
+    """The column that says whether a listed event is there, as cBioPortal's Value does."""
+    if named is not None:
+        return None if named.lower() == "none" else others.column(named)
+    classes = class_columns(others)
+    sure: list[str] = []
+    possible: list[str] = []
+    for column in others.cells.columns.difference(classes + _origins(others), sort=False):
+        values = [value for value in others.cells[column].dropna().unique() if not is_gap(value)]
+        calls = {lone_number(as_call(value)) for value in values}
+        says_absent = any(re.fullmatch(SAYS_ABSENT, header_key(value)) for value in values)
+        # What is the same in all of a tumour's rows, such as "status", is the patient's.
+        varies = column not in traits
+        is_headed = column in others.columns_like(CALL_HEADER)
+        if is_headed and calls - {None} and (varies or column.lower() != "status"):
+            sure.append(column)
+        elif says_absent and (varies or len(others.cells) == len(traits)):
+            (sure if varies and not classes else possible).append(column)
+        elif varies and not classes and 0 in calls and calls <= {-2, -1, 0, 1, 2}:
+            possible.append(column)
+    if len(sure) > 1 or (possible and not sure):
+        raise InputError(
+            f"In {others.name}, {name_some(sure or possible)} could say which events are present. "
+            "Name the column that does with --call-column, or give --call-column none."
+        )
+    return next(iter(sure), None)
+
+
+def stated_calls(others: Table, column: str, also: AlsoCount) -> np.ndarray:
+    """Each row's call, as a number or a gap."""
+    cells = others.cells[column]
+    calls = {cell: lone_number(as_call(cell)) for cell in cells.dropna().unique()}
+    unknown = [cell for cell, call in calls.items() if call is None]
+    present = also.among(unknown, f"In {others.name}, {column} holds codes that are no known calls")
+    return cells.map(calls | {cell: cell in present for cell in unknown}).to_numpy(dtype=float)
+
+
+def which_count(
+    others: Table, all_variants: bool, also: AlsoCount, notes: list[str]
+) -> tuple[np.ndarray, pd.Categorical]:
+    """Which variants are somatic and known to change the protein, and each one's kind of change."""
+    counts = np.ones(len(others.cells), dtype=bool)
+    for column in _origins(others):
+        cells = others.cells[column]
+        keys = {cell: header_key(cell) for cell in cells.dropna().unique() if header_key(cell)}
+        other = [cell for cell, key in keys.items() if not re.fullmatch(SOMATIC, key)]
+        unknown = [cell for cell in other if not re.fullmatch(NOT_SOMATIC, keys[cell])]
+        told = also.among(unknown, f"In {others.name}, {column} holds origins that we don't know")
+        is_out = cells.isin([cell for cell in other if not (cell in told or also.names_one(cell))])
+        if is_out.any():
+            left = counted(is_out.sum(), "variant")
+            notes.append(f"By {column}, left out {left}: {name_some(cells[is_out].unique())}.")
+        counts &= ~is_out.to_numpy()
+
+    columns = class_columns(others)
+    if not columns:
+        return counts, pd.Categorical.from_codes(np.full(len(counts), -1), list(KINDS))
+    classes = others.cells[columns[0]].fillna("")
+    for column in columns[1:]:  # ANNOVAR's "exonic" leaves the class to its other column.
+        classes = (classes + ";" + others.cells[column].fillna("")).str.strip(";")
+        classes = classes.str.replace(r"(^|;)exonic(?=;|$)", "", regex=True).str.strip(";")
+    kinds = {cell: kind_of(cell) for cell in classes[counts].unique()}
+    if not all_variants:
+        unknown = [cell for cell, kind in kinds.items() if kind is None]
+        told = also.among(unknown, f"In {others.name}, these classes of variant are not known")
+        kept = [
+            cell for cell, kind in kinds.items() if kind or cell in told or also.names_one(cell)
+        ]
+        is_out = counts & ~classes.isin(kept).to_numpy()
+        if is_out.any():
+            left = classes[is_out].replace("", "no class").value_counts()
+            notes.append(
+                f"By {' and '.join(columns)}, left out {counted(is_out.sum(), 'variant')} not "
+                f"known to change the protein: {name_some(left.index, 12)}. "
+                "--all-variants keeps them."
+            )
+        counts &= ~is_out
+    named = classes.map({cell: kind or "Other" for cell, kind in kinds.items() if cell})
+    return counts, pd.Categorical(named, list(KINDS))
+
+
+def class_columns(others: Table) -> list[str]:
+    """The columns that are headed as classes of variant, or that mostly hold known classes."""
+
+    def holds_classes(column: str) -> bool:
+        cells = others.cells[column].dropna()
+        if column in others.columns_like(CLASS_HEADER):
+            return not cells.empty
+        first = cells.head(1000)
+        kinds = first.map({cell: kind_of(cell) for cell in first.unique() if not is_gap(cell)})
+        says_class = column in others.columns_like("((mutation|variant) )?(effect|class|type)")
+        return kinds.count() > 0 if says_class else 2 * kinds.count() > len(first) and kinds.any()
+
+    own = list(filter(holds_classes, others.columns_like("variant classification")))
+    return own or list(filter(holds_classes, others.cells))
+
+
+def _origins(others: Table) -> list[str]:
+    """The columns that tell somatic variants from others, as a MAF's Mutation_Status does."""
+    is_maf = bool(others.columns_like("variant classification"))
+    found = []
+    for column, cells in others.cells.items():
+        keys = set(map(header_key, cells.head(1000).dropna().unique()))
+        is_status = is_maf and header_key(column) == "mutation status"
+        if keys & {"somatic", "germline"} or (is_status and set(cells.dropna()) != {"None"}):
+            found.append(column)
+    return found
