@@ -12,11 +12,13 @@ from lymphlib.io.events import variants
 from lymphlib.io.events.call_table import tumour_names, with_words_as_numbers
 from lymphlib.io.events.calls import EventCalls, graded_events, signed_events
 from lymphlib.io.events.codes import AlsoCount
-from lymphlib.io.tables.cells import header_key, is_gap
-from lymphlib.io.tables.columns import check_value_count
+from lymphlib.io.tables._fast import read_regular
+from lymphlib.io.tables.cells import as_word, header_key, is_gap
+from lymphlib.io.tables.columns import MOST_TEXT_CELLS, check_value_count
+from lymphlib.io.tables.layout import Layout
 from lymphlib.io.tables.names import EVENT_HEADER, SYMBOL_HEADER, names_genes, names_samples
 from lymphlib.io.tables.symbols import repair_symbols
-from lymphlib.io.tables.table import Table
+from lymphlib.io.tables.table import Table, table_from
 
 MAF_COLUMNS = {"hugo symbol", "tumor sample barcode", "variant classification"}
 ALSO_READ = {"mutation status", "chromosome", "start position"}
@@ -26,7 +28,22 @@ NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of
 def maf_columns(header: Sequence[str]) -> list[str]:
     """The few of a MAF's many columns that are needed; none, if this is no MAF's header."""
     is_maf = set(map(header_key, header)) >= MAF_COLUMNS
-    return [c for c in header if is_maf and header_key(c) in MAF_COLUMNS | ALSO_READ]
+    return [c for c in dict.fromkeys(header) if is_maf and header_key(c) in MAF_COLUMNS | ALSO_READ]
+
+
+def read_maf(layout: Layout) -> Table:
+    """The columns that are needed. Positions take far less room as numbers than as text."""
+    needed = maf_columns(layout.header)
+    numbers = [column for column in needed if header_key(column) == "start position"]
+    words = [column for column in needed if column not in numbers]
+    text_at, numbers_at = (list(map(layout.header.index, some)) for some in (words, numbers))
+    regular = read_regular(layout, as_word, text_at, numbers_at, ".", MOST_TEXT_CELLS // 3)
+    if regular is None:
+        return table_from(layout, only=needed)
+    cells = pd.DataFrame(regular[0], columns=words, copy=False)
+    if numbers:
+        cells[numbers] = regular[1]
+    return Table(layout.name, cells, list(layout.notes))
 
 
 def is_list(table: Table) -> bool:
@@ -132,14 +149,14 @@ def _events(cells: pd.Series, notes: list[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(np.append(merged, -1)[codes], events)
 
 
-def _places(table: Table) -> dict[str, pd.Categorical]:
+def _places(table: Table) -> dict[str, object]:
     """Each variant's chromosome and position, if the file has both."""
     chromosome = table.columns_like("chr|chrom|chromosome")
     position = table.columns_like("start( position)?|pos|position")
     if not (chromosome and position):
         return {}
     names = pd.Categorical(table.cells[chromosome[0]]).map(chromosome_name, na_action="ignore")
-    positions = pd.Categorical.from_codes(*pd.factorize(table.cells[position[0]]))
+    positions = pd.to_numeric(table.cells[position[0]], errors="coerce").to_numpy()
     return {"chromosome": pd.Categorical(names), "position": positions}
 
 

@@ -139,7 +139,9 @@ def _table(source: FilePath | pd.DataFrame, decimal: str | None) -> Table:
         table = read_table(opened)
     else:
         layout = gistic.with_seg_header(find_layout(opened))
-        table = table_from(layout, decimal, only=maf.maf_columns(layout.header))
+        table = (
+            maf.read_maf(layout) if maf.maf_columns(layout.header) else table_from(layout, decimal)
+        )
     if table.cells.empty:
         raise InputError(f"{table.name} has no rows.")
     return table

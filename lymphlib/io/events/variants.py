@@ -12,6 +12,7 @@ from lymphlib.io.tables.table import Table
 
 CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|cna|alteration"
 CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
+FIRST_ROWS = 1000  # Enough to tell what a column holds.
 SAYS_ABSENT = rf"{ABSENT}|{TEST_RESULTS['0']}"
 # The MAF's words. cBioPortal takes the last three for no mutation.
 SOMATIC = r"(\w+ )?somatic( \w+)?"
@@ -106,7 +107,7 @@ def class_columns(others: Table) -> list[str]:
         cells = others.cells[column].dropna()
         if column in others.columns_like(CLASS_HEADER):
             return not cells.empty
-        first = cells.head(1000)
+        first = cells.head(FIRST_ROWS)
         kinds = first.map({cell: kind_of(cell) for cell in first.unique() if not is_gap(cell)})
         says_class = column in others.columns_like("((mutation|variant) )?(effect|class|type)")
         return kinds.count() > 0 if says_class else 2 * kinds.count() > len(first) and kinds.any()
@@ -120,8 +121,9 @@ def _origins(others: Table) -> list[str]:
     is_maf = bool(others.columns_like("variant classification"))
     found = []
     for column, cells in others.cells.items():
-        keys = set(map(header_key, cells.head(1000).dropna().unique()))
+        keys = set(map(header_key, cells.head(FIRST_ROWS).dropna().unique()))
         is_status = is_maf and header_key(column) == "mutation status"
-        if keys & {"somatic", "germline"} or (is_status and set(cells.dropna()) != {"None"}):
+        # A status of None in every row was never filled in.
+        if keys & {"somatic", "germline"} or (is_status and (cells.dropna() != "None").any()):
             found.append(column)
     return found

@@ -106,9 +106,9 @@ def test_each_variant_keeps_its_kind_and_its_place():
     classes = ["Splice_Site", "Frame_Shift_Ins", "Silent", "Nonstop_Mutation"]
     table = maf(Variant_Classification=classes, Chromosome="chr7", Start_Position=[5, 6, 7, 5])
     assert read_event_calls(table).variants.to_numpy().tolist() == [
-        ["A", "BCL2", "Splice site", "7", "5"],
-        ["B", "EZH2", "Frameshift", "7", "6"],
-        ["B", "TP53", "Other", "7", "5"],
+        ["A", "BCL2", "Splice site", "7", 5],
+        ["B", "EZH2", "Frameshift", "7", 6],
+        ["B", "TP53", "Other", "7", 5],
     ]
 
 
