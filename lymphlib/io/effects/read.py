@@ -1,9 +1,11 @@
 """Tables of genes' effects, for two species or for one, and tables of orthologs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some
+from lymphlib.errors import InputError, counted, name_some
 from lymphlib.io.effects.columns import (
     FEWEST_TO_DOUBT,
     SPECIES,
@@ -13,9 +15,11 @@ from lymphlib.io.effects.columns import (
     role_of,
     species_of,
     standard_errors,
+    threshold_test,
 )
 from lymphlib.io.tables.cells import header_key
-from lymphlib.io.tables.names import GENE_HEADER, SUMMARY, count_genes
+from lymphlib.io.tables.features import Names
+from lymphlib.io.tables.names import GENE_HEADER, SUMMARY, are_among, count_genes
 from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Reading, Table, read_table
 from lymphlib.io.tables.text import FilePath
@@ -27,6 +31,7 @@ def read_effects(
     columns: tuple[str, str] | None = None,
     scale: str | None = None,
     decimal: str | None = None,
+    ignore: Names = (),
 ) -> pd.DataFrame:
     """Read each gene's effect, a log fold change, in an `animal` and in the `human`.
 
@@ -41,6 +46,8 @@ def read_effects(
     scale
         "linear" for ratios, whose logs are then taken, or "log". It is needed only where the
         values could be ratios.
+    ignore
+        Columns to leave out, where two could fill one role.
 
     Examples
     --------
@@ -49,7 +56,9 @@ def read_effects(
     >>> ll.io.read_effects(table).to_dict("index")
     {'MYC': {'animal': 2.0, 'human': 1.0}}
     """
-    return effects_of_both(source, columns=columns, scale=scale, decimal=decimal).with_attrs()
+    return effects_of_both(
+        source, columns=columns, scale=scale, decimal=decimal, ignore=ignore
+    ).with_attrs()
 
 
 def effects_of_both(
@@ -58,9 +67,10 @@ def effects_of_both(
     columns: tuple[str, str] | None = None,
     scale: str | None = None,
     decimal: str | None = None,
+    ignore: Names = (),
 ) -> Reading:
     """What `read_effects` reads, with its notes beside it."""
-    table = _upright(read_table(source, decimal))
+    table = _upright(_read(source, decimal, ignore))
     numeric = table.numeric_columns()
     # A column whose name is plain counts even if it isn't numeric, so that its fault is named.
     usable = [
@@ -76,6 +86,7 @@ def read_species_effects(
     *,
     scale: str | None = None,
     decimal: str | None = None,
+    ignore: Names = (),
 ) -> pd.DataFrame:
     """Read one species' table, such as limma's, DESeq2's or edgeR's, as `read_effects` would.
 
@@ -86,7 +97,7 @@ def read_species_effects(
     >>> ll.io.read_species_effects(limma, "human").to_dict("index")
     {'MYC': {'human': -1.0, 'human_se': 0.25}}
     """
-    return effects_of_one(source, species, scale=scale, decimal=decimal).with_attrs()
+    return effects_of_one(source, species, scale=scale, decimal=decimal, ignore=ignore).with_attrs()
 
 
 def effects_of_one(
@@ -95,17 +106,26 @@ def effects_of_one(
     *,
     scale: str | None = None,
     decimal: str | None = None,
+    ignore: Names = (),
 ) -> Reading:
     """What `read_species_effects` reads, with its notes beside it."""
-    table = read_table(source, decimal)
+    table = _read(source, decimal, ignore)
     found = [c for c in table.cells if role_of(c) == "effect"]
     found = found or _likeliest(table.numeric_columns(), species)
     if len(found) != 1:
         raise InputError(
             f"It isn't clear which column of {table.name} is the effect: "
-            f"{name_some(table.cells, 8)}. Exactly one must be called logFC or effect."
+            f"{name_some(table.cells, 8)}. Call it logFC, and leave out any "
+            "other column of effects with --ignore."
         )
     return _read_columns(table, {species: found[0]}, scale)
+
+
+def _read(source: FilePath | pd.DataFrame, decimal: str | None, ignore: Names) -> Table:
+    table = read_table(source, decimal)
+    if table.columns_like(".*unshrunk log ?fc.*"):  # Of edgeR's tests, only glmTreat writes it.
+        raise threshold_test(table.name)
+    return replace(table, cells=table.cells.loc[:, ~are_among(list(table.cells), ignore)])
 
 
 def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Reading:
@@ -118,7 +138,7 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
     if empty := [column for column in used if table.cells[column].isna().all()]:
         raise InputError(f"In {table.name}, the column {empty[0]} is empty. Fill it, or remove it.")
     genes, repairs = repair_symbols(_gene_names(table, used))
-    notes = [f"Read {table.name}: {len(genes):,} genes.", *table.notes, *repairs]
+    notes = [f"Read {table.name}: {counted(len(genes), 'gene')}.", *table.notes, *repairs]
     columns, logged = {}, False
     for species, column in chosen.items():
         told = error_columns[species]
@@ -126,6 +146,8 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
         effects, errors = numbers[column], numbers.iloc[:, 1:].set_axis(list(told), axis=1)
         error_from = f", and its error follows from {' and '.join(told.values())}" if told else ""
         notes.append(f"The {species}'s effect is in {column}{error_from}.")
+        if "p" in errors and (errors["p"] == 0).any():
+            notes.append(f"Took each 0 in {told['p']} for a rounded P value, not for a certainty.")
         if _are_ratios(effects, scale, table.name):
             if "se" in errors:
                 errors = errors.assign(se=errors["se"] / (effects.abs() * np.log(2)))
@@ -137,7 +159,7 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
     if scale == "linear" and not logged:
         raise InputError(f"{table.name} has values between -1 and 0, so they are not ratios.")
     if unused := [column for column in table.numeric_columns() if column not in used]:
-        notes.append(f"Did not use the column(s) {name_some(unused, 8)}.")
+        notes.append(f"Did not use {name_some(unused, 8)}.")
     effects = pd.DataFrame(columns).set_axis(pd.Index(genes, name="gene"))
     return _one_row_each(effects, table.name, notes)
 
@@ -172,13 +194,14 @@ def _one_row_each(effects: pd.DataFrame, name: str, notes: list[str]) -> Reading
     if not whole.all():
         left_out = name_some(gene or "(blank)" for gene in effects.index[~whole])
         notes.append(
-            f"Left out {(~whole).sum():,} row(s) without a gene, an effect or its error: "
+            f"Left out {counted((~whole).sum(), 'row')} without a gene, an effect or its error: "
             f"{left_out}."
         )
     effects = effects[whole]
-    if len(repeated := effects.index[effects.index.duplicated()].unique()):
+    repeated = effects.index[effects.index.duplicated()].unique()
+    if len(repeated):
         notes.append(
-            f"Averaged the repeats of {len(repeated):,} gene(s): {name_some(repeated, 3)}."
+            f"Averaged the repeats of {counted(len(repeated), 'gene')}: {name_some(repeated, 3)}."
         )
         # Probes of one gene share their noise, so the mean of their errors is the safe one.
         effects = effects.groupby("gene", sort=False).mean()

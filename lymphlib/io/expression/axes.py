@@ -4,72 +4,79 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some, require_unique
+from lymphlib.io.expression.gaps import note_left_out, without_empty
+from lymphlib.io.expression.hints import Hints
+from lymphlib.io.expression.matrix import Matrix
 from lymphlib.io.tables.cells import header_key, is_gap
-from lymphlib.io.tables.matrix import Matrix
+from lymphlib.io.tables.features import listed
 from lymphlib.io.tables.names import (
     SUMMARY,
+    are_among,
     are_serial,
     count_genes,
-    is_trait,
     names_genes,
     names_samples,
 )
 from lymphlib.io.tables.orientation import find_side
 
+REPEATS_CURE = (
+    "Rename or remove the repeats, or name a column that tells them apart with --sample-column."
+)
 
-def label_axes(matrix: Matrix, genes_in: str | None, name: str) -> tuple[pd.DataFrame, list[str]]:
-    """The matrix as samples × genes, without its empty or summary rows and columns; and notes.
+
+def label_axes(
+    matrix: Matrix, hints: Hints, name: str, notes: list[str]
+) -> tuple[pd.DataFrame, str]:
+    """The matrix as samples × genes, without totals; and whether its genes were in rows or columns.
 
     The genes' index is named as their column was in the file.
     """
-    genes_in = _find_genes(matrix, genes_in or matrix.genes_in, name)
+    headers = list(map(str, matrix.text))
+    text = matrix.text.set_axis(headers, axis=1).loc[:, ~are_among(headers, hints.ignore)]
+    stated = text.loc[:, are_among(list(text), hints.sample_column)]
+    side = hints.genes_in or matrix.genes_in or (None if stated.empty else "columns")
+    genes_in = _find_genes(matrix, text, side, name)
     if genes_in == "rows":
-        labels, used = _gene_labels(matrix, name)
-        values, samples, genes = matrix.values.T, matrix.columns, labels
-        header = str(matrix.text.columns[used])
+        genes, used = _gene_labels(text, name)
+        values, samples, named = matrix.values.T, matrix.columns, "genes"
     else:
-        labels, used = _sample_labels(matrix)
-        values, samples, genes = matrix.values, labels, matrix.columns
-        header = ""
-    notes = [] if used is not None else ["The samples have no names, so they are numbered."]
-    if unused := [column for at, column in enumerate(matrix.text) if at != used and column]:
-        notes.append(f"Set aside columns that aren't expression: {name_some(unused)}.")
+        samples, used = _sample_labels(text, stated, matrix.starts_with_names)
+        values, genes, named = matrix.values, matrix.columns, "samples"
+    if not used:
+        notes.append("The samples have no names, so they are numbered.")
+    unused = [header for header in headers if header and header not in used]
+    if unused:
+        role = f"The {named} are named by {' and '.join(used) or 'the first column'}. " * bool(used)
+        notes.append(f"{role}Set aside what isn't expression: {name_some(unused, 12)}.")
+    for wanted in [*listed(hints.ignore), *listed(hints.keep), *listed(hints.sample_column)]:
+        if not are_among([*headers, *matrix.used, *samples, *genes], wanted).any():
+            notes.append(f"No row or column of {name} is called {wanted}.")
 
-    measured = ~np.isnan(values)
-    if measured[[not sample for sample in samples]].any():
+    columns = pd.Index(genes, name=used[0] if genes_in == "rows" else "")
+    table = pd.DataFrame(values, pd.Index(samples, name="sample"), columns, copy=False)
+    table = without_empty(table, name, notes)
+    if "" in table.index:
         raise InputError(f"In {name}, a sample has values but no name.")
-    keep = [
-        _to_keep("sample", samples, measured.any(axis=1), notes),
-        _to_keep("gene", genes, measured.any(axis=0), notes),
-    ]
-    traits = list(filter(is_trait, genes))
-    if 0 < len(traits) < len(genes) / 2:  # Else the word is part of how the genes are named.
-        notes.append(f"Set aside traits that stand among the genes: {name_some(traits)}.")
-        keep[1] &= ~pd.Index(genes).isin(traits)
-    if not all(kept.any() for kept in keep):
-        raise InputError(f"{name} holds no values under a sample's and a gene's name.")
-    if not all(kept.all() for kept in keep):
-        values = values[np.ix_(*keep)]
-    index = pd.Index(samples, name="sample")[keep[0]]
-    require_unique(index, f"samples of {name}", "Rename or remove the repeats.")
-    table = pd.DataFrame(values, index, pd.Index(genes, name=header)[keep[1]], copy=False)
-    shape = f"{len(table):,} samples × {table.shape[1]:,} genes, with genes in {genes_in}."
-    return table, [shape, *matrix.notes, *notes]
+    kept_samples = _to_keep("sample", table.index, hints, notes)
+    kept_genes = _to_keep("gene", table.columns, hints, notes)
+    if not (kept_samples.all() and kept_genes.all()):
+        table = without_empty(table.loc[kept_samples, kept_genes], name, notes)
+    require_unique(table.index, f"samples of {name}", REPEATS_CURE)
+    return table, genes_in
 
 
-def _to_keep(what: str, names: list[str], has_values: np.ndarray, notes: list[str]) -> np.ndarray:
-    """Which samples or genes have values and a name, and are no totals. Notes name the rest."""
+def _to_keep(what: str, names: pd.Index, hints: Hints, notes: list[str]) -> np.ndarray:
+    """Which samples or genes have a name, and are no totals. Notes name the rest."""
     named = np.array([bool(name) and not SUMMARY.fullmatch(name) for name in names], dtype=bool)
-    reasons = {"no values": named & ~has_values, "no name, or totals": has_values & ~named}
-    for why, dropped in reasons.items():
-        if dropped.any():
-            listed = name_some(names[at] or "(blank)" for at in np.flatnonzero(dropped))
-            notes.append(f"Left out {dropped.sum():,} {what}(s) with {why}: {listed}.")
-    return has_values & named
+    named |= are_among(names, hints.keep)
+    ignored = are_among(names, hints.ignore)
+    note_left_out(names[ignored], what, "as you asked", notes)
+    note_left_out(names[~named], what, "with no name, or totals", notes)
+    return named & ~ignored
 
 
-def _find_genes(matrix: Matrix, stated: str | None, name: str) -> str:
-    labels = [(str(header), list(column)) for header, column in matrix.text.items()]
+def _find_genes(matrix: Matrix, text: pd.DataFrame, stated: str | None, name: str) -> str:
+    labels = [(str(header), list(column)) for header, column in text.items()]
     if labels or stated:
         return find_side("genes", stated, labels, matrix.columns, name)
     are_samples = len(matrix.values) > len(matrix.columns) or are_serial(matrix.columns)
@@ -78,12 +85,12 @@ def _find_genes(matrix: Matrix, stated: str | None, name: str) -> str:
     return "columns"
 
 
-def _gene_labels(matrix: Matrix, name: str) -> tuple[list[str], int | None]:
-    """Symbols where the table has them, and its first ids where it has none."""
-    if matrix.text.empty:
+def _gene_labels(text: pd.DataFrame, name: str) -> tuple[list[str], list[str]]:
+    """Symbols where the table has them, and its first ids where it has none; and their header."""
+    if text.empty:
         raise InputError(f"{name} has no column of gene names.")
-    columns = [list(column) for _, column in matrix.text.items()]
-    keys = [header_key(column) for column in matrix.text]
+    columns = [list(column) for _, column in text.items()]
+    keys = list(map(header_key, text))
 
     def merit(at: int) -> tuple[bool, ...]:
         has_symbols = len(columns) > 1 and count_genes(columns[at], ids=False) > 0
@@ -93,19 +100,22 @@ def _gene_labels(matrix: Matrix, name: str) -> tuple[list[str], int | None]:
     best = max(range(len(columns)), key=merit)
     # A row counter stands for no gene, and a gene with no name at all is left out.
     ids = columns[0] if best and not _counts_rows(columns[0]) else [""] * len(columns[0])
-    return [
-        other if is_gap(label) else label for label, other in zip(columns[best], ids, strict=True)
-    ], best
+    pairs = zip(columns[best], ids, strict=True)
+    return [other if is_gap(label) else label for label, other in pairs], [text.columns[best]]
 
 
-def _sample_labels(matrix: Matrix) -> tuple[list[str], int | None]:
-    columns = [list(column) for _, column in matrix.text.items()]
-    named = [at for at, column in enumerate(matrix.text) if names_samples(column)]
-    distinct = [at for at, labels in enumerate(columns) if len(set(labels)) == len(labels)]
-    first = [0] if matrix.starts_with_names else []
+def _sample_labels(
+    text: pd.DataFrame, stated: pd.DataFrame, starts_with_names: bool
+) -> tuple[list[str], list[str]]:
+    """The samples' names, and the headers of the columns that give them."""
+    if not stated.empty:
+        return list(map(" ".join, stated.to_numpy())), list(stated)
+    named = [at for at, header in enumerate(text) if names_samples(header)]
+    distinct = [at for at in range(text.shape[1]) if text.iloc[:, at].is_unique]
+    first = [0] if starts_with_names else []
     for at in [*(at for at in named if at in distinct), *named, *first, *distinct]:
-        return columns[at], at
-    return [str(row + 1) for row in range(len(matrix.values))], None
+        return list(text.iloc[:, at]), [text.columns[at]]
+    return [str(row + 1) for row in range(len(text))], []
 
 
 def _counts_rows(labels: list[str]) -> bool:

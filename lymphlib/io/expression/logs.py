@@ -1,11 +1,13 @@
 """Bring counts, linear values and cycles to log2. The first table sets the details."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
+from lymphlib.genes import LARGEST_LOG
 from lymphlib.io.expression.scales import some_values
 
 DEPTH_GENES = 5_000
@@ -46,8 +48,10 @@ def log_linear(tables: Sequence[pd.DataFrame]) -> Logs:
 
 def turn_cycles(tables: Sequence[pd.DataFrame]) -> Logs:
     """A cycle fewer is a doubling more, so cycles are log2 already, but upside down."""
-    how = f"Ct, where higher means less; took {LAST_CYCLE} - Ct"
-    return [LAST_CYCLE - table for table in tables], how
+    # Differences of Ct can be negative, and no log may pass the largest that the methods accept.
+    lowest = min(np.nanmin(table.to_numpy()) for table in tables)
+    last = min(LAST_CYCLE, math.floor(LARGEST_LOG + lowest))
+    return [last - table for table in tables], f"Ct, where higher means less; took {last} - Ct"
 
 
 def housekeeping_levels(table: pd.DataFrame, genes: pd.Index) -> pd.Series:

@@ -7,9 +7,9 @@ RSEM's ``collectResults`` and salmon's ``quant.sf``.
 from dataclasses import replace
 from pathlib import Path
 
+from lymphlib.io.expression.matrix import Matrix
 from lymphlib.io.tables.cells import header_key, is_gap, is_number
 from lymphlib.io.tables.layout import Layout
-from lymphlib.io.tables.matrix import Matrix
 from lymphlib.io.tables.names import count_genes, names_genes
 
 # Each program's columns of counts and of TPM. Its other numbers are no samples.

@@ -8,27 +8,20 @@ import pandas as pd
 
 from lymphlib.errors import InputError, counted, name_some
 from lymphlib.genes import add_repeats, average_repeats
-from lymphlib.io.expression import logs
+from lymphlib.io.expression import gaps, logs
 from lymphlib.io.expression.annotation import are_transcripts, name_genes
 from lymphlib.io.expression.axes import label_axes
 from lymphlib.io.expression.formats import read_values
+from lymphlib.io.expression.hints import Hints
+from lymphlib.io.expression.matrix import Matrix
 from lymphlib.io.expression.scales import SCALES, are_logged_counts, could_be_ct, find_scale
+from lymphlib.io.expression.strays import without_strays
 from lymphlib.io.tables import tcga
-from lymphlib.io.tables.matrix import Matrix
+from lymphlib.io.tables.features import Names
 from lymphlib.io.tables.names import are_numbered_probes
 from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Reading
 from lymphlib.io.tables.text import FilePath
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Hints:
-    """What a user has said of a table. Each is a parameter of `read_expression`."""
-
-    genes_in: str | None = None
-    scale: str | None = None
-    annotation: FilePath | pd.Series | None = None
-    decimal: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +57,11 @@ def read_expression(
     scale: str | None = None,
     annotation: FilePath | pd.Series | None = None,
     decimal: str | None = None,
+    ignore: Names = (),
+    keep: Names = (),
+    sample_column: Names = (),
+    value_column: str | None = None,
+    missing: str | float | None = None,
 ) -> pd.DataFrame:
     """Read expression as samples × genes, on a log scale. ``attrs["notes"]`` says what was done.
 
@@ -84,6 +82,15 @@ def read_expression(
         Gene symbols for the table's ids: a file for `read_annotation`, or a Series by id.
     decimal
         "point" or "comma".
+    ignore, keep
+        Columns or rows that are no expression; and samples or genes that only look out of place.
+        A star in a name stands for any text.
+    sample_column
+        The column that names the samples, or several that do so together.
+    value_column
+        The column of expression in a table with a row per sample and gene.
+    missing
+        The number that marks a gap, such as -999 or 0; or "none".
 
     Examples
     --------
@@ -96,34 +103,41 @@ def read_expression(
     'Read the table: 2 samples × 2 genes, with genes in rows.'
     """
     return read_alike(
-        [source], genes_in=genes_in, scale=scale, annotation=annotation, decimal=decimal
+        [source],
+        genes_in=genes_in,
+        scale=scale,
+        annotation=annotation,
+        decimal=decimal,
+        ignore=ignore,
+        keep=keep,
+        sample_column=sample_column,
+        value_column=value_column,
+        missing=missing,
     )[0]
 
 
 def read_alike(
     sources: list[Any],
     *,
-    genes_in: str | None = None,
-    scale: str | None = None,
-    annotation: FilePath | pd.Series | None = None,
-    decimal: str | None = None,
     even_depths: bool = True,
     keep_even_counts: bool = False,
     tumours_only: bool = False,
+    **options: Any,
 ) -> list[pd.DataFrame]:
     """Read a reference cohort and then tables to be compared with it, as `read_expression` does.
 
-    The first table decides how values become logs. Without `even_depths`, counts are not scaled
-    to one depth, for a method that allows for each sample's level itself. With
-    `keep_even_counts`, they are not scaled if their depths already agree: among few genes, scaling
-    would take some biology with it. With `tumours_only`, TCGA's normal samples are left out.
+    The `options` are that function's. The first table decides how values become logs. Without
+    `even_depths`, counts are not scaled to one depth, for a method that allows for each sample's
+    level itself. With `keep_even_counts`, they are not scaled if their depths already agree: among
+    few genes, scaling would take some biology with it. With `tumours_only`, TCGA's normal
+    samples are left out.
 
     Each table's ``attrs["scale"]`` is the scale that it had, and ``attrs["numbered_probes"]`` is
     true if its genes' names are an array's own numbers.
     """
     found = read_cohorts(
         sources,
-        Hints(genes_in=genes_in, scale=scale, annotation=annotation, decimal=decimal),
+        Hints(**options),
         even_depths=even_depths,
         keep_even_counts=keep_even_counts,
         tumours_only=tumours_only,
@@ -146,7 +160,7 @@ def read_cohorts(
     drafts: list[Draft] = []
     for source in sources:
         as_counts = (drafts[0].scale if drafts else scale or "counts") == "counts"
-        matrix, name = read_values(source, hints.decimal, as_counts)
+        matrix, name = read_values(source, hints, as_counts)
         drafts.append(_labelled(matrix, name, hints, tumours_only))
     if scale == "ct" and len({could_be_ct(draft.table) for draft in drafts}) > 1:
         raise InputError("--scale ct applies to all the tables, but only some look like Ct values.")
@@ -166,12 +180,18 @@ def read_cohorts(
 
 def _labelled(matrix: Matrix, name: str, hints: Hints, tumours_only: bool) -> Draft:
     """The file's values under their samples and genes, and their scale."""
-    table, (shape, *notes) = label_axes(matrix, hints.genes_in, name)
+    notes = list(matrix.notes)
+    table, genes_in = label_axes(matrix, hints, name, notes)
+    table = gaps.with_finite_values(table, name, notes)
+    table = gaps.with_marked_gaps(table, hints.missing, name, notes)
+    table = without_strays(table, hints, name, notes)
+    if hints.missing is None:
+        gaps.ask_about_codes(table, name)
     genes, repairs = repair_symbols(table.columns)
     numbered = are_numbered_probes(genes, str(table.columns.name))
     table.columns = pd.Index(genes, name="gene")
-    notes = [f"Read {name}: {shape}", *notes, *repairs]
-    table = _finite(table, name, notes)
+    shape = f"{counted(len(table), 'sample')} × {counted(len(genes), 'gene')}"
+    notes = [f"Read {name}: {shape}, with genes in {genes_in}.", *notes, *repairs]
     kept = tcga.samples_to_keep(table.index, tumours_only, notes)
     if not kept.any():
         raise InputError(f"By their TCGA barcodes, all samples of {name} are normal, not tumours.")
@@ -185,19 +205,6 @@ def _labelled(matrix: Matrix, name: str, hints: Hints, tumours_only: bool) -> Dr
     table.columns = name_genes(table.columns, hints.annotation, notes)
     numbered &= hints.annotation is None
     return Draft(name, table, scale, notes, housekeeping, numbered, are_parts)
-
-
-def _finite(table: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
-    """The log of zero is below all that was measured, so it becomes the lowest value."""
-    values = table.to_numpy()
-    infinite = np.isinf(values)
-    if not infinite.any():
-        return table
-    if (values == np.inf).any() or not np.isfinite(values).any():
-        genes = table.columns[infinite.any(axis=0)]
-        raise InputError(f"{name} has infinite values for {name_some(genes)}.")
-    notes.append(f"Raised {counted(infinite.sum(), 'value')} of -Inf to the table's lowest value.")
-    return table.mask(infinite, values[np.isfinite(values)].min())
 
 
 def _holds_logged_counts(draft: Draft) -> bool:
@@ -263,9 +270,9 @@ def _by_gene(draft: Draft, counts: pd.DataFrame | None) -> Expression:
     if draft.table.columns.has_duplicates:
         draft.notes.append(f"Averaged the repeats of {_repeated(draft.table)}.")
     table = average_repeats(draft.table)
-    gaps = np.isnan(table.to_numpy()).sum()
-    if gaps:
-        draft.notes.append(f"The table has {counted(gaps, 'gap')}. No gap counts as zero.")
+    n_gaps = np.isnan(table.to_numpy()).sum()
+    if n_gaps:
+        draft.notes.append(f"The table has {counted(n_gaps, 'gap')}. No gap counts as zero.")
     return Expression(table, draft.notes, draft.scale, draft.has_numbered_probes, counts)
 
 

@@ -16,7 +16,10 @@ SAY_WHICH = "Correct the file, or state the scale with --scale."
 CT_HEADER = re.compile(
     r"((raw|mean|avg|average|d|δ|∆|delta)[ _.]?){0,3}c[tqpт]([ _.]?(mean|values?))?"
 )
-CT_WORD = re.compile(r"(?<![a-z])(d|δ|∆|delta)*c[tq]\b")
+# Ct, Cq or Cp anywhere in a header: dCt_GAPDH, normCt, "Threshold cycle".
+CT_WORD = re.compile(
+    r"(?i:(?<![a-z])((d|δ|∆|delta)*(c[tqp]|crt)|cycles?)(?![a-z]))|C[tq](?![a-z])|^[dD]+C[TQ]"
+)
 # As in -dCt, 2^-ddCt and 40-Ct.
 TURNED = re.compile(r"(^|[ ^(]|40 ?)[-−]\(?(d|δ|∆|delta ?)*c[tq]\b|40 [-−] c[tq]")
 
@@ -24,6 +27,11 @@ TURNED = re.compile(r"(^|[ ^(]|40 ?)[-−]\(?(d|δ|∆|delta ?)*c[tq]\b|40 [-−
 def names_ct(header: str) -> bool:
     """Whether a header, such as "Ct" or "delta Cq", says that its values are cycles of qPCR."""
     return bool(CT_HEADER.fullmatch(header.lower()))
+
+
+def names_ct_difference(header: str) -> bool:
+    """Whether a header, such as "dCt" or "delta Cq", says that its values are differences of Ct."""
+    return names_ct(header) and bool(re.match("d|δ|∆", header.lower()))
 
 
 def find_scale(table: pd.DataFrame, name: str, measure: str = "", title: str = "") -> str:
@@ -35,6 +43,7 @@ def find_scale(table: pd.DataFrame, name: str, measure: str = "", title: str = "
         return "ct"
     values = table.to_numpy()
     some = some_values(values)
+    _refuse_shares(some, name)
     highs = np.fmax.reduce(values, axis=1)
     if some.min() >= 0 and (some == some.round()).all() and highs.max() > 20:
         return "counts"
@@ -68,17 +77,30 @@ def are_logged_counts(table: pd.DataFrame) -> bool:
 
 def _are_cycles(table: pd.DataFrame, name: str, measure: str, title: str) -> bool:
     """The file's words and its values must agree. Where only one of them points to Ct, ask."""
-    words = f"{measure} {title}".lower()
-    if TURNED.search(words):
+    words = f"{measure} {title}"
+    if TURNED.search(words.lower()):
         return False
-    is_said, could_be = names_ct(measure) or bool(CT_WORD.search(words)), could_be_ct(table)
-    is_difference = names_ct(measure) and bool(re.match("d|δ|∆", measure.lower()))
-    if is_said != could_be and not is_difference:
+    if names_ct_difference(measure):
+        return True
+    is_in_names = all(CT_WORD.search(sample) for sample in table.index)
+    is_said = names_ct(measure) or bool(CT_WORD.search(words))
+    if is_said != could_be_ct(table) or (is_in_names and not is_said):
         raise InputError(
             f"The values of {name} could be Ct values, where higher means less, or logs, where "
             "higher means more. Say which with --scale ct or --scale log."
         )
     return is_said
+
+
+def _refuse_shares(some: np.ndarray, name: str) -> None:
+    """Expression has no ceiling. Values that fill the range up to 1 or 100 are shares."""
+    top = 1 if some.max() <= 1 else 100
+    fills_range = some.min() < 0.2 * top and np.quantile(some, 0.9) > 0.6 * top
+    if len(some) >= 50 and some.max() <= top and (top == 1 or fills_range) and some.min() >= 0:
+        raise InputError(
+            f"All values of {name} lie between 0 and {top}, as methylation or other shares do. If "
+            "they are expression, state their scale with --scale log or --scale linear."
+        )
 
 
 def _refuse_a_mixture(table: pd.DataFrame, some: np.ndarray, highs: np.ndarray, name: str) -> None:
@@ -92,13 +114,13 @@ def _refuse_a_mixture(table: pd.DataFrame, some: np.ndarray, highs: np.ndarray, 
             f"{highs.max():g}. {SAY_WHICH}"
         )
     is_high = np.fmax.reduce(table.to_numpy(), axis=0) > USUAL_LOG
-    if table.shape[1] >= 10 and is_high.sum() <= min(10, 0.2 * len(is_high)):
+    if table.shape[1] >= 10 and 0 < is_high.sum() <= min(10, 0.2 * len(is_high)):
         others = some_values(table.to_numpy()[:, ~is_high])
         is_skewed = others.min() >= 0 and np.quantile(others, 0.99) > 3 * np.median(others)
         if not is_skewed or others.max() < 0.75 * USUAL_LOG:
             raise InputError(
                 f"{name} looks logged, apart from {name_some(table.columns[is_high])}. "
-                "Remove what is no gene, or state the scale with --scale."
+                "Leave out what is no gene with --ignore, or state the scale with --scale."
             )
     logged = highs < USUAL_LOG
     if table.shape[1] >= 15 and logged.any() and np.median(highs[~logged]) > 1000:
@@ -127,7 +149,7 @@ def _are_z_scores(values: np.ndarray) -> bool:
     is_centred = (some < 0).mean() > 0.25 and np.quantile(np.abs(some), 0.9) < 5
     tail = np.unique(values[values > 10])
     # Ages and codes are whole numbers, and a tail is not.
-    return bool(is_centred and (tail != tail.round()).mean() > 0.5)
+    return bool(is_centred and 2 * (tail != tail.round()).sum() > len(tail))
 
 
 def some_values(values: np.ndarray) -> np.ndarray:

@@ -9,9 +9,10 @@ from itertools import takewhile
 import pandas as pd
 
 from lymphlib.errors import InputError
+from lymphlib.io.expression.hints import Hints
+from lymphlib.io.expression.matrix import Matrix, read_matrix
 from lymphlib.io.tables.cells import as_word, tidy
 from lymphlib.io.tables.layout import find_layout, split_rows
-from lymphlib.io.tables.matrix import Matrix, read_matrix
 from lymphlib.io.tables.text import FilePath, Source, load
 
 BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
@@ -32,13 +33,13 @@ def read_series_matrix(path: FilePath) -> tuple[pd.DataFrame, pd.DataFrame]:
     its name: a sample that lacks one has a gap, and their order doesn't matter.
     """
     source = load(path)
-    samples, matrix = series_samples(source), series_values(source)
+    samples, matrix = series_samples(source), series_values(source, Hints())
     index = pd.Index(matrix.columns, name="sample")
     probes = pd.Index(matrix.text.iloc[:, 0], name="feature")
     return pd.DataFrame(matrix.values.T, index, probes, copy=False), samples.reindex(index)
 
 
-def series_values(source: Source) -> Matrix:
+def series_values(source: Source, hints: Hints) -> Matrix:
     """The table between the marks for its beginning and its end."""
     text = source.content if isinstance(source.content, bytes) else "".join(source.lines()).encode()
     table, end, _ = text.partition(BEGIN.encode())[2].lstrip().partition(END.encode())
@@ -49,7 +50,8 @@ def series_values(source: Source) -> Matrix:
             f"{source.name} has no expression table. For sequencing, GEO keeps the values in the "
             "series' supplementary files: give one of those, and this file as --clinical."
         )
-    matrix = read_matrix(find_layout(Source(source.name, table)), "point", skip_columns=1)
+    layout = find_layout(Source(source.name, table))
+    matrix = read_matrix(layout, replace(hints, decimal="point"), skip_columns=1)
     return replace(matrix, genes_in="rows")
 
 

@@ -25,6 +25,8 @@ def read_regular(
     data, width = layout.source.content, len(layout.header)
     if not isinstance(data, bytes) or len(data) < FEWEST_BYTES:
         return None
+    if width > 1000 * data.count(b"\n"):  # polars takes 3 kB a column, which few rows don't repay.
+        return None
     import polars as pl
 
     offset = sum(len(line.encode()) for line in layout.lines_above())

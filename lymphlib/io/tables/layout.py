@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 
-from lymphlib.errors import InputError
+from lymphlib.errors import InputError, counted
 from lymphlib.io.tables.cells import find_decimal, is_number, tidy
 from lymphlib.io.tables.names import names_genes, names_samples
 from lymphlib.io.tables.text import Source
@@ -106,18 +106,18 @@ def find_layout(source: Source) -> Layout:
     elif header[0] and not header[-1] and _shifted(header, below):
         header = ["", *header[:-1]]
     skipped = sum(map(_is_filled, head[:at]))
-    notes = [f"Skipped {skipped} line(s) above the header."] if skipped else []
+    notes = [f"Skipped {counted(skipped, 'line')} above the header."] if skipped else []
     return Layout(source, separator, head, header, at + 1, notes)
 
 
 def _first_lines(source: Source) -> list[str]:
     lines: list[str] = []
-    counted = size = 0
+    filled = size = 0
     for line in islice(source.lines(), MOST_LINES_ABOVE):
         lines.append(line)
         if line.strip(" \t;,\n") and not line.startswith("#"):
-            counted, size = counted + 1, size + len(line)
-        if counted >= HEAD_LINES or (counted >= FEWEST_HEAD_LINES and size > HEAD_CHARACTERS):
+            filled, size = filled + 1, size + len(line)
+        if filled >= HEAD_LINES or (filled >= FEWEST_HEAD_LINES and size > HEAD_CHARACTERS):
             break
     return lines
 

@@ -4,8 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from lymphlib.genes import name_parts
 from lymphlib.io.tables.cells import header_key
+from lymphlib.io.tables.features import Names, listed
 
 PEEK = 1000  # Names that are enough to tell what kind a list holds.
 # These match a column's `header_key`.
@@ -58,6 +61,19 @@ NUMBER_OF = re.compile(r"(n|N|[Nn]um|[Nn]umber|[Nn]o)[_. ]+[a-z]|#")
 SERIAL = re.compile(r"(\D*)\d+")
 
 
+def are_among(names: Sequence[str], wanted: Names | None) -> np.ndarray:
+    """Which names a user means, in any case. A star stands for any text.
+
+    >>> are_among(["S1_FPKM", "S1", "GC (%)"], ["*_fpkm", "gc (%)"]).tolist()
+    [True, False, True]
+    """
+    if not wanted:
+        return np.zeros(len(names), dtype=bool)
+    choices = (re.escape(name).replace(r"\*", ".*") for name in listed(wanted))
+    pattern = re.compile("|".join(choices), re.IGNORECASE)
+    return np.array([bool(pattern.fullmatch(name)) for name in names], dtype=bool)
+
+
 def count_genes(names: Iterable[str], *, ids: bool = True) -> int:
     """How many names are well-known symbols, or have the form of a gene's or a probe's id."""
     names = list(names)
@@ -75,12 +91,12 @@ def is_descriptive(header: object) -> bool:
 
 def is_trait(name: str) -> bool:
     """Whether a name among genes or events, such as "Age at diagnosis", is a trait's."""
-    if name[-1:].isdigit() and (name.isalnum() or name.startswith("ENS")):
-        return False  # Most genes, settled at little cost.
     key = header_key(name)
     if not COMMON_GENES.isdisjoint(key.upper().split()):
         return False
-    return bool(TRAIT_WORD.search(key) or DESCRIPTIVE.fullmatch(key) or NUMBER_OF.match(name))
+    # In a symbol such as OSTalpha, a change of case starts no new word.
+    words = name.lower() if re.match(r"[A-Z]{3}[a-z]+\b", name) else key
+    return bool(TRAIT_WORD.search(words) or DESCRIPTIVE.fullmatch(key) or NUMBER_OF.match(name))
 
 
 def look_like_arms(names: Sequence[str]) -> bool:

@@ -38,9 +38,6 @@ def repair_symbols(names: Iterable[str]) -> tuple[list[str], list[str]]:
     repaired, restored = [], []
     unclear: Counter[str] = Counter()
     for name in names:
-        if name.isalnum() and name.isupper():  # Most names, settled at little cost.
-            repaired.append(name)
-            continue
         genes = _dated_genes(name, numbers_are_dates)
         if len(genes) == 1:
             restored.append(f"{name} to {genes[0]}")

@@ -1,5 +1,6 @@
 """Open any file: as text, gzipped or not; as the rows of a sheet; or as the table of an R file."""
 
+import codecs
 import gzip
 import io
 import os
@@ -7,12 +8,12 @@ import re
 import warnings
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from chardetng_py import EncodingDetector
 
 from lymphlib.errors import InputError
 from lymphlib.io.tables.unread import refuse_unread
@@ -23,8 +24,8 @@ FilePath = str | os.PathLike[str]
 MOST_BYTES, MOST_R_BYTES = 4 * 10**9, 10**8
 # Tables shrink to a third, and sparse ones to a hundredth. Far more is padding, not data.
 MOST_PACKING, CHUNK_BYTES = 300, 2**23
-PIECE_BYTES = 2**18
-GZIP_MARK, UTF16_MARKS = b"\x1f\x8b", (b"\xff\xfe", b"\xfe\xff")
+GZIP_MARK = b"\x1f\x8b"
+ENCODINGS = ["utf_16", "utf_16_le", "cp1252", "cp932", "cp949", "gb18030"]
 R_FILES = {".rda", ".rdata", ".rds"}
 
 
@@ -67,10 +68,6 @@ def load(source: FilePath | pd.DataFrame) -> Source:
         return Source(name_of(source), _content(file, sheet))
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{file.name} is cut off or damaged: {error}.") from error
-    except UnicodeError as error:
-        raise InputError(
-            f"{file.name} is not a table of text, or mixes encodings. Save it as UTF-8."
-        ) from error
     except OSError as error:
         raise InputError(f"{file.name} can't be read: {error}.") from error
 
@@ -87,10 +84,7 @@ def _content(file: Path, sheet: str | None) -> bytes | list[list[str]] | pd.Data
         refuse_unread(data[:1000], file.name)
     if data.startswith(WORKBOOK_MARKS):
         return read_sheet(data, sheet, file.name)
-    if not data.isascii() or b"\0" in data:  # Plain ASCII is UTF-8 as it stands.
-        data = data.decode(_encoding(data)).removeprefix("\ufeff").encode()
-        if b"\0" in data:
-            raise InputError(f"{file.name} holds zero bytes, so it is not a table of plain text.")
+    data = _as_utf8(data, file.name).removeprefix(codecs.BOM_UTF8)
     return _with_plain_line_ends(data) if b"\r" in data else data
 
 
@@ -112,15 +106,21 @@ def _unpacked(data: bytes, file: Path) -> bytes:
     return unpacked.getvalue()
 
 
-def _encoding(data: bytes) -> str:
-    """What Firefox's detector makes of the text, up to its first piece that isn't ASCII."""
-    if data.startswith(UTF16_MARKS) or data[1:2] == b"\0":  # The detector doesn't know UTF-16.
-        return "utf-16"
-    detector = EncodingDetector()
-    for at in range(0, len(data), PIECE_BYTES):
-        if detector.feed(data[at : at + PIECE_BYTES], last=False):
-            break
-    return detector.guess(tld=None, allow_utf8=True)
+def _as_utf8(data: bytes, name: str) -> bytes:
+    """UTF-8 as it is, and any other text as charset-normalizer reads it.
+
+    That library judges text as prose, so it would take some tables in UTF-8 for Japanese, and by
+    default reject others as too messy.
+    """
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data and (data.isascii() or data.decode()):
+            return data
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, steps=1, chunk_size=10**5).best()
+    if found is None or "\0" in str(found):
+        raise InputError(f"{name} holds zero bytes or mixes encodings. Save it as UTF-8 text.")
+    return str(found).encode()
 
 
 def _with_plain_line_ends(data: bytes) -> bytes:

@@ -59,7 +59,7 @@ def test_errors_follow_the_columns_that_the_user_names():
     merged = merged.rename(columns={"logFC": "logFC.x", "effect": "logFC.y", "SE": "SE.y"})
     table = io.read_effects(merged, columns=("logFC.y", "logFC.x"))
     assert_allclose(table[["animal_se", "human_se"]].T, [2 * ERROR, ERROR])
-    assert "Did not use the column(s) AveExpr, P.Value" in " ".join(table.attrs["notes"])
+    assert "Did not use AveExpr, P.Value" in " ".join(table.attrs["notes"])
 
 
 def test_few_samples_widen_the_error_to_match_the_p_value():
@@ -74,7 +74,7 @@ def test_extreme_and_missing_p_values():
     table.loc["GENE3", "logFC"] = 0
     found = io.read_species_effects(table, "human")
     scores = (found["human"] / found["human_se"]).abs()
-    assert scores["GENE0"] > 30
+    assert scores["GENE0"] == pytest.approx(norm.isf(P[4:].min() / 4))
     assert scores[["GENE1", "GENE3"]].max() < 0.1
     assert "GENE2" not in found.index
     assert "GENE2" in found.attrs["notes"][-1]
@@ -84,6 +84,49 @@ def test_two_columns_that_could_be_the_error():
     table = pd.DataFrame({"dog": EFFECT, "human": EFFECT, "dog SE": 1, "dog SEM": 2}, GENES)
     with pytest.raises(InputError, match="could be in dog SE, dog SEM"):
         io.read_effects(table)
+    assert_allclose(io.read_effects(table, ignore="dog SEM")["animal_se"], 1)
+
+
+def simulated_tests(degrees, threshold=0.0):
+    """Made-up results of a t test of whether an effect is larger than `threshold`."""
+    rng = np.random.default_rng(0)
+    errors = rng.uniform(0.1, 0.5, 600)
+    effects = errors * (rng.standard_t(degrees, 600) + 9 * (np.arange(600) < 30))
+    beyond, behind = (np.abs(effects) - threshold) / errors, (np.abs(effects) + threshold) / errors
+    p = student.sf(beyond, degrees) + student.sf(behind, degrees)
+    table = pd.DataFrame({"logFC": effects, "t": np.sign(effects) * beyond.clip(0), "P.Value": p})
+    return table.add_prefix("GENE", axis=0)
+
+
+def scores_of(table):
+    found = io.read_species_effects(table, "human")
+    return (found["human"] / found["human_se"]).abs()
+
+
+@pytest.mark.parametrize("degrees", [4, 40])
+def test_a_rounded_p_of_zero_is_no_certainty(degrees):
+    table = simulated_tests(degrees)
+    rounded = table.round({"P.Value": 2})
+    is_zero = rounded["P.Value"] == 0
+    assert_allclose(scores_of(rounded.drop(columns="t"))[is_zero], norm.isf(0.005 / 2))
+    assert_allclose(scores_of(rounded)[is_zero], scores_of(table)[is_zero], rtol=0.03)
+
+
+@pytest.mark.parametrize("threshold", [0.14, 0.58])
+@pytest.mark.parametrize("rows", [60, 600])
+def test_a_test_against_a_threshold_is_refused_by_name(threshold, rows):
+    with pytest.raises(InputError, match="TREAT"):
+        scores_of(simulated_tests(80, threshold).nsmallest(rows, "P.Value"))
+
+
+def test_edgers_test_against_a_threshold_is_refused_by_name():
+    with pytest.raises(InputError, match="glmTreat"):
+        scores_of(results("edgeR").assign(**{"unshrunk.logFC": EFFECT}))
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3])
+def test_rounding_makes_no_ordinary_test_look_like_treat(digits):
+    assert len(scores_of(simulated_tests(500).round({"t": digits, "P.Value": digits + 1}))) == 600
 
 
 def test_one_species_table_in_the_place_of_two():

@@ -44,7 +44,8 @@ def test_ct_values_are_turned_where_the_file_says_so(save, form):
 
 
 def test_differences_of_ct_are_turned_only_once(save):
-    assert_same(read_expression(long_form(10 - LOGS, "dCt")), LOGS + 30)
+    assert_same(read_expression(long_form(13 - LOGS, "dCt")), LOGS + 27)
+    assert 39 < read_expression(long_form(5 - LOGS, "deltaCt")).max(axis=None) <= 40
     assert_same(read_expression(long_form(LOGS - 10, "-dCt")), LOGS - 10)
 
 
@@ -52,6 +53,15 @@ def test_differences_of_ct_are_turned_only_once(save):
 def test_what_could_be_ct_values_or_logs_is_asked(save, text):
     with pytest.raises(InputError, match="--scale ct or --scale log"):
         read_expression(save(text))
+
+
+@pytest.mark.parametrize(
+    "header", ["dCt_GAPDH", "normCq", "DCTactb", "neg.dCt", "Delta Cp (HPRT1)"]
+)
+def test_any_mention_of_ct_over_low_values_is_asked(header):
+    for table in [long_form(10 - LOGS, header), (10 - LOGS).rename(index=f"{header}_{{}}".format)]:
+        with pytest.raises(InputError, match="--scale ct or --scale log"):
+            read_expression(table)
 
 
 def test_a_stated_ct_scale_and_an_undetermined_well(save):
@@ -76,8 +86,8 @@ def test_a_trait_is_no_gene(logs, trait, turned):
 
 @pytest.mark.parametrize("logs", [LOGS, LOGS - 8], ids=["logs", "ratios"])
 def test_an_unknown_trait_does_not_get_logs_logged_again(logs):
-    with pytest.raises(InputError, match="looks logged, apart from Alter"):
-        read_expression(logs.assign(Alter=np.arange(20, 80, 2)))
+    with pytest.raises(InputError, match=r"looks logged, apart from X1.*--ignore"):
+        read_expression(logs.assign(X1=np.arange(20, 80, 2)))
 
 
 def test_samples_may_be_named_with_a_traits_word():
@@ -150,6 +160,13 @@ def test_nanostring_loses_its_controls_and_its_lanes_depths(save):
     housekeeping = np.log2(counts[GENES[17:]]).mean(axis=1)
     expected = np.log2(counts).sub(housekeeping - housekeeping.mean(), axis=0)
     assert_same(read_expression(save(table.to_csv(index=False))), expected)
+
+
+def test_nsolvers_summaries_are_no_samples():
+    table = COUNTS.T.add_suffix(".RCC").reset_index(names="Probe Name")
+    table.insert(1, "Class Name", "Endogenous")
+    table.insert(2, "Max Count", COUNTS.max().to_numpy())
+    assert list(read_expression(table).index) == list(COUNTS.index + ".RCC")
 
 
 def lines(template):

@@ -50,9 +50,46 @@ def test_a_genes_probes_are_averaged_within_each_sample():
     assert_same(found, WIDE.assign(MME=WIDE["MME"] + 1))
 
 
-def test_several_measures_are_refused():
-    with pytest.raises(InputError, match="several columns of numbers: value, tpm"):
-        read_expression(LONG.assign(tpm=1.5))
+@pytest.mark.parametrize("header", ["tpm", "pct_multimapped", "total score", "logFC"])
+def test_a_second_column_of_numbers_is_a_question(save, header):
+    path = save(LONG.assign(**{header: LONG["value"] + 1}).to_csv(index=False))
+    with pytest.raises(InputError, match=f"numbers: value, {header}.*--value-column"):
+        read_expression(path)
+    assert_same(read_expression(path, value_column=header), WIDE + 1)
+    assert_same(read_expression(path, ignore=header))
+
+
+def test_a_number_for_each_sample_or_gene_is_a_trait():
+    found = read_expression(LONG.assign(dose=np.repeat(np.arange(6) / 2, 4), gc=[0.4, 0.5] * 12))
+    assert_same(found)
+    assert "dose, gc" in " ".join(found.attrs["notes"])
+
+
+@pytest.mark.parametrize(
+    ("header", "values"), [("biopsy", ["a", "b"]), ("time", [0, 6]), ("Besuch", [1, 2])]
+)
+def test_a_column_that_tells_repeats_apart_is_a_question(header, values):
+    first, second = (LONG.assign(**{header: value}) for value in values)
+    table = pd.concat([first, second.assign(value=LONG["value"] + 2)], ignore_index=True)
+    with pytest.raises(InputError, match=f"--sample-column '{header}'.*--ignore '{header}'"):
+        read_expression(table, value_column="value")
+    apart = read_expression(table, sample_column=["sample", header])
+    assert apart.loc[f"P0 {values[1]}", "MME"] == WIDE.loc["P0", "MME"] + 2
+    assert len(apart) == 12
+    assert_same(read_expression(table, ignore=header), WIDE + 1)
+
+
+def test_named_probes_of_one_gene_are_no_question():
+    table = pd.concat([LONG.assign(probe=LONG["gene"] + end) for end in "ab"], ignore_index=True)
+    assert_same(read_expression(table))
+
+
+def test_a_wide_table_that_repeats_each_gene_is_a_question():
+    wide = pd.concat([WIDE.T.add_suffix(f"_{n}") for n in range(4)], axis=1).reset_index()
+    table = pd.concat([wide.assign(visit=visit) for visit in "ab"], ignore_index=True)
+    with pytest.raises(InputError, match="for each visit"):
+        read_expression(table)
+    assert len(read_expression(table, ignore="visit")) == 24
 
 
 def test_the_probes_of_a_few_patients_are_no_long_table():

@@ -10,6 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lymphlib import InputError, read_expression
+from lymphlib.io.expression.hints import Hints
+from lymphlib.io.expression.read import read_cohorts
 from lymphlib.io.tables import _fast, columns, text
 
 GENES = ["BCL6", "MME", "SEPT2", "MARCH5", "IRF4", "C1orf43", "LMO2", "ZNF2"]
@@ -91,9 +93,9 @@ def test_encodings(save, encoding):
     assert_clean(read_expression(save(TSV, encoding=encoding)))
 
 
-def test_a_code_page_that_shows_only_late(save):
-    rows = "".join(f"G{row}\t1.5\t2.5\n" for row in range(30_000))
-    path = save(f"gene\tS1\tS2\n{rows}Müller\t1\t2\n", encoding="cp1252")
+def test_utf8_that_shows_only_late(save):
+    rows = "".join(f"G{row}\t1.5\t2.5\n" for row in range(3000))
+    path = save(f"gene\tS1\tS2\n{rows}Müller\t1\t2\n")
     assert read_expression(path).columns[-1] == "Müller"
 
 
@@ -188,6 +190,30 @@ def test_repeats_are_averaged_as_logs_and_keep_their_gaps(save):
     assert "repeats of 1 gene: MME" in notes(table)
 
 
+@pytest.mark.parametrize("scale", ["counts", "linear", "log"])
+def test_empty_rows_do_not_dilute_a_gene(scale):
+    table = {"counts": (2**TALL).round(), "linear": 2**TALL, "log": TALL}[scale].copy()
+    table.loc["XIST"] = 0
+    padded = pd.concat([table, 0 * table.loc[["MME"] * 6]])
+    assert_clean(read_expression(padded), read_expression(table))
+
+
+def test_a_genes_rows_of_counts_are_added_and_kept_raw():
+    counts = (2**TALL).round()
+    parts = pd.concat([counts // 3, counts - counts // 3])
+    [found] = read_cohorts([parts], Hints())
+    assert_clean(found.counts, counts.T)
+    assert_clean(found.values, read_expression(counts))
+    assert read_cohorts([TALL], Hints())[0].counts is None
+
+
+def test_counts_under_numbered_samples_have_a_header(save):
+    counts = (2**TALL).round().astype(int).set_axis(["71", "12", "300", "4", "58"], axis=1)
+    assert_clean(
+        read_expression(save(as_text(counts, index_label="marker"))), read_expression(counts)
+    )
+
+
 def test_the_log_of_zero_becomes_the_lowest_value(save):
     assert read_expression(save("gene,S1,S2\nMME,-Inf,3.5\nMYC,-2,8\n")).loc["S1", "MME"] == -2
 
@@ -203,6 +229,7 @@ BAD = {
     "empty": ("\n\n", "is empty"),
     "header only": (HEADER, "no rows"),
     "no header": (BODY, "no header"),
+    "counts with no header": ("Xkr4\t31\t7\nGnai3\t20\t9\nPbsn\t0\t4\n", "no header"),
     "no numbers": ("gene,a\nMME,high\nMYC,low\n", "no column of numbers"),
     "text among numbers": (TSV.replace(f"\t{VALUES[2, 1]}\t", "\t<5\t"), "row MME, column P3"),
     "mixed decimal marks": (TSV.replace(f"{VALUES[2, 1]}", "7,25"), "'7,25'"),

@@ -85,10 +85,10 @@ def test_counts_against_logs_are_refused():
         read_alike([cohort(), (2 ** cohort()).round()])
 
 
-def test_a_code_among_logs_does_not_make_them_linear():
+def test_a_slip_among_logs_does_not_make_them_linear():
     logs = cohort()
-    logs.iloc[3, 5] = 999
-    with pytest.raises(InputError, match=r"Sample3 has the value 999.*--scale"):
+    logs.iloc[3, 5] = 812.5
+    with pytest.raises(InputError, match=r"Sample3 has the value 812.*--scale"):
         read_expression(logs)
 
 
@@ -103,7 +103,7 @@ def test_a_sample_without_counts_is_refused():
     counts = (2 ** cohort()).round()
     counts.iloc[2] = 0
     with pytest.raises(InputError, match="no counts: Sample2"):
-        read_expression(counts)
+        read_expression(counts, keep="Sample2")
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -115,3 +115,11 @@ def test_a_panel_of_low_linear_values_is_not_taken_for_logs(seed):
     except InputError as error:
         assert "--scale" in str(error)
     assert read_expression(np.log2(8 * linear + 1)).attrs["scale"] == "log"
+
+
+@pytest.mark.parametrize("top", [1, 100])
+def test_shares_are_a_question(top):
+    shares = top / (1 + 2 ** cohort(0, 2))
+    with pytest.raises(InputError, match=f"between 0 and {top}.*--scale"):
+        read_expression(shares)
+    np.testing.assert_array_equal(read_expression(shares, scale="log"), shares)

@@ -2,10 +2,8 @@
 
 import bz2
 import gzip
-import struct
 import subprocess
 import sys
-import zipfile
 
 import openpyxl
 import pandas as pd
@@ -31,54 +29,21 @@ def test_an_open_quote_swallows_no_rows(save):
         read_table(save('sample,gene\nA,"MYC\nB,TP53\nC,EZH2\n'))
 
 
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [
-        ("cp1252", "Niño"),
-        ("cp1252", "Søren"),
-        ("cp1252", "Patient’s"),
-        ("cp1250", "Dvořák"),
-        ("cp1251", "Иванов"),
-        ("cp1253", "Παπαδόπουλος"),
-        ("cp874", "ผู้ป่วย"),
-        ("cp932", "サンプル"),
-        ("cp949", "김철수"),
-        ("utf-8", "患者"),
-    ],
-)
-def test_one_name_among_many_numbers_tells_the_code_page(save, encoding, name):
-    rows = "".join(f"P{row},Smith,{row / 7:.2f}\n" for row in range(300))
-    path = save(f"id,name,months\nP,{name},1.5\n{rows}", encoding=encoding)
-    assert read_table(path).cells["name"][0] == name
+WORDS = {
+    "cp1252": ["durée", "état", "décédé", "vivant"],
+    "cp932": ["生存期間", "転帰", "死亡①", "生存"],
+    "cp949": ["생존기간", "상태", "사망", "생존"],
+    "gb18030": ["生存时间", "状态", "死亡", "存活"],
+}
 
 
-def write_ods(path, rest):
-    """Two rows, then empty ones up to the sheet's last, as LibreOffice writes them; then `rest`."""
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    empty = '<table:table-cell table:number-columns-repeated="{}"/>'
-    rows = [cell.format(a) + cell.format(b) + empty.format(1022) for a, b in ["ab", "cd"]]
-    xml = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
-    xml += f'<table:table-row table:number-rows-repeated="1048573">{empty.format(1024)}'
-    xml += f"</table:table-row><table:table-row>{empty.format(30)}{cell.format(rest) * len(rest)}"
-    with zipfile.ZipFile(path, "w") as parts:
-        parts.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        parts.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        xml = f'<table:table table:name="A">{xml}</table:table-row></table:table>'
-        parts.writestr("content.xml", xml)
-    return path
-
-
-def test_a_far_cell_is_refused_in_every_kind_of_workbook(tmp_path, save):
-    assert read_table(write_ods(tmp_path / "t.ods", "")).cells.to_numpy().tolist() == [["c", "d"]]
-    with pytest.raises(InputError, match="row 1048576 and column AE"):
-        read_table(write_ods(tmp_path / "t.ods", "x"))
-    dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65536, 0, 256, 0)
-    with pytest.raises(InputError, match="row 65536 and column IV"):
-        read_table(save(b"\xd0\xcf\x11\xe0" + dimensions, "t.xls"))
-    with zipfile.ZipFile(tmp_path / "t.xlsb", "w") as parts:
-        parts.writestr("xl/workbook.bin", "")
-    with pytest.raises(InputError, match="Save it as xlsx"):
-        read_table(tmp_path / "t.xlsb")
+@pytest.mark.parametrize("page", WORDS)
+def test_a_table_in_a_code_page_or_in_unicode(save, page):
+    time, status, *codes = WORDS[page]
+    table = pd.DataFrame({"id": list("ABCDEF"), time: "1.5", status: codes * 3})
+    for encoding in [page, "utf-8", "utf-8-sig", "utf-16"]:
+        path = save(table.to_csv(index=False), encoding=encoding)
+        pd.testing.assert_frame_equal(read_table(path).cells, table)
 
 
 def test_a_stray_carriage_return_ends_no_row(save):
@@ -159,7 +124,7 @@ def test_a_small_file_takes_little_memory_and_time(tmp_path, save):
         save(start + gzip.compress(b",1" * 2**19) * 7, "columns.gz"),
     ]
     said = subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True).splitlines()
-    causes = ["row 1048576 and column XFD", "padding", "padding", "1,000,000 columns"]
+    causes = ["stray cell", "padding", "padding", "1,000,000 columns"]
     assert all(
         cause in said[2 * at] and cause in said[2 * at + 1] for at, cause in enumerate(causes)
     )

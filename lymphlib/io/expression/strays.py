@@ -1,0 +1,132 @@
+"""Columns of numbers that stand among the samples or the genes, but are neither.
+
+A gene's length or GC content can have any name, so it is known by being unlike its neighbours.
+"""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from lymphlib.errors import InputError, name_some
+from lymphlib.io.expression.gaps import without_empty
+from lymphlib.io.expression.hints import Hints
+from lymphlib.io.tables.names import GENE_ID, are_among, count_genes, is_descriptive, is_trait
+
+FEWEST_GENES, SAMPLED_GENES = 15, 500
+ENDS = 50  # Traits are pasted before the genes or after them.
+NUMBERED = re.compile(r"([^\W\d_]*).*\d")  # The group holds the letters that a name starts with.
+WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Za-z]+)*|\D* \D*")
+
+
+def without_strays(table: pd.DataFrame, hints: Hints, name: str, notes: list[str]) -> pd.DataFrame:
+    """Set aside what is plainly no gene or no sample, and ask about what may not be."""
+    for what, find in [("genes", _stray_genes), ("samples", _stray_samples)]:
+        names = table.columns if what == "genes" else table.index
+        kept = are_among(names, hints.keep)
+        plain, doubtful = (found & ~kept for found in find(table))
+        if doubtful.any():
+            raise InputError(
+                f"In {name}, these are unlike the other {what}: {name_some(names[doubtful], 8)}. "
+                f"Give --ignore '{names[doubtful][0]}' to leave one out, or --keep with its name "
+                "if it belongs. Both may be repeated, and a star stands for any text."
+            )
+        if plain.any():
+            notes.append(f"Set aside what is unlike the {what}: {name_some(names[plain], 12)}.")
+            table = table.loc[:, ~plain] if what == "genes" else table.loc[~plain]
+            table = without_empty(table, name, notes)
+    return table
+
+
+def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Which are unlike the samples in both name and values; and which in only one of them.
+
+    A cohort's samples are numbered alike. One that is so numbered may be of poor quality, and is
+    doubted only if its values have nothing in common with the others'.
+    """
+    found = [NUMBERED.match(name.lower()) for name in table.index]
+    sizes = Counter(match[1] for match in found if match)
+    is_numbered = np.array([bool(match) for match in found])
+    in_series = np.array([sizes[match[1]] if match else 0 for match in found]) >= max(
+        2, len(found) / 10
+    )
+    some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
+    is_foreign = is_odd = np.zeros(len(table), dtype=bool)
+    if len(table) >= 3 and table.shape[1] >= FEWEST_GENES:
+        is_foreign, is_odd = _compare(some, in_series if in_series.any() else ~in_series)
+    odd_values = is_foreign | (is_odd & ~in_series)
+    odd_name = ~is_numbered & (in_series.sum() >= max(3, 0.8 * np.sum(~odd_values)))
+    return odd_name & odd_values, (odd_name ^ odd_values) | _in_second_block(some, odd_values)
+
+
+def _compare(some: pd.DataFrame, typical: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows have nothing in common with the `typical` ones, and which are merely odd."""
+    low, high = some.quantile([0.1, 0.9], axis=1).to_numpy()
+    overlaps = np.searchsorted(np.sort(low[typical]), high, side="right")
+    overlaps -= np.searchsorted(np.sort(high[typical]), low) + typical
+    spread, usual_spread = high - low, np.median((high - low)[typical])
+    is_whole = _are_whole(some.to_numpy())
+    is_unlike = (spread > 4 * usual_spread) | (spread < usual_spread / 4)
+    is_unlike |= is_whole != (is_whole[typical].mean() > 0.5)
+
+    # Genes keep much the same order in every sample, unless they were centred.
+    ranks = some.rank(axis=1, pct=True)
+    ranks = ranks.sub(ranks.mean(axis=1), axis=0).fillna(0).to_numpy()
+    ranks = _unit(ranks)
+    spearman = np.sum(ranks * _unit(ranks[typical].sum(axis=0) - ranks * typical[:, None]), axis=1)
+    usual, chance = np.median(spearman[typical]), 1 / np.sqrt(some.shape[1])
+    follows = spearman > max(usual / 2, 2 * chance)
+    is_alone = (np.abs(spearman) < usual / 3) & (usual > 0.7 + chance)
+    for at in np.flatnonzero(is_alone):  # A small subtype is unlike the average, but not alone.
+        is_alone[at] = np.delete(np.abs(ranks @ ranks[at]), at).max() < usual / 2
+    # An average of the others lacks the noise that each of them has.
+    is_average = (1 - spearman < (1 - usual) / 6) & (1 - usual > chance / 20)
+    is_foreign = is_alone | ((overlaps <= 0) & ~follows)
+    return is_foreign, is_average | (is_unlike & ~follows)
+
+
+def _in_second_block(some: pd.DataFrame, odd: np.ndarray) -> np.ndarray:
+    """Where each sample has several columns, such as counts and FPKM, all but the first kind."""
+    values = some.to_numpy()
+    are_shares = ~((values < 0) | (values > 1)).any(axis=1)
+    kinds = _are_whole(values) + 2 * are_shares
+    sizes = Counter(kinds[~odd].tolist())
+    are_blocks = (
+        len(set(sizes.values())) == 1 < min(sizes.values()) and some.shape[1] >= FEWEST_GENES
+    )
+    return ~odd & (kinds != next(iter(sizes), 0)) & are_blocks
+
+
+def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Which are traits by their names; and which are unknown, with odd values or spelling."""
+    some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
+    whole_share = _are_whole(some.to_numpy().T).mean()
+    have_titles = some.columns.str.contains(" ").mean() > 0.5
+    # A word is odd among ids and capitals, unless words name genes in the middle too.
+    words_are_odd = (
+        np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some]) > 0.7
+    )
+    words_are_odd &= not any(map(WORDS.fullmatch, table.columns[ENDS:-ENDS]))
+    places = range(table.shape[1])
+    plain, doubtful = np.zeros((2, len(places)), dtype=bool)
+    for at in {*places[:ENDS], *places[-ENDS:]}:
+        name, values = table.columns[at], table.iloc[:, at].to_numpy()
+        can_tell = len(values) >= 6 and len(set(values)) > 1
+        is_other_kind = can_tell and abs(_are_whole(values) - whole_share) > 0.8
+        if is_trait(name):
+            is_a_genes = count_genes([name]) or (have_titles and " " in name)
+            plain[at] = is_other_kind or is_descriptive(name) or not is_a_genes
+        elif not NUMBERED.match(name):
+            is_odd = is_other_kind or (words_are_odd and bool(WORDS.fullmatch(name)))
+            doubtful[at] = is_odd and not count_genes([name])
+    # If most names hold a trait's word, it is part of how the genes are named.
+    return plain & (plain.sum() < min(len(places), 2 * ENDS) / 2), doubtful
+
+
+def _are_whole(rows: np.ndarray) -> np.ndarray:
+    return ~(rows % 1 > 0).any(axis=-1)
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
