@@ -20,6 +20,7 @@ parts:
           - file: notebooks/wright2003/03_another_platform
           - file: notebooks/wright2003/04_modern_patients
           - file: notebooks/wright2003/05_how_it_breaks
+          - file: notebooks/wright2003/06_rna_seq
       - file: notebooks/jiang2007/index
         sections:
           - file: notebooks/jiang2007/01_counts_to_trees
@@ -28,6 +29,7 @@ parts:
           - file: notebooks/jiang2007/04_subtypes_and_survival
           - file: notebooks/jiang2007/05_what_an_arrow_means
           - file: notebooks/jiang2007/06_beyond_trees
+          - file: notebooks/jiang2007/07_genetic_classes
       - file: notebooks/su2013/index
         sections:
           - file: notebooks/su2013/01_nine_categories
@@ -35,6 +37,7 @@ parts:
           - file: notebooks/su2013/03_fourteen_lymphomas
           - file: notebooks/su2013/04_spotting_contamination
           - file: notebooks/su2013/05_the_whole_arrays
+          - file: notebooks/su2013/06_two_real_species
       - file: notebooks/hopp2013/index
         sections:
           - file: notebooks/hopp2013/01_a_map_of_genes
@@ -43,6 +46,7 @@ parts:
           - file: notebooks/hopp2013/04_subtypes
           - file: notebooks/hopp2013/05_the_papers_cohort
           - file: notebooks/hopp2013/06_the_papers_arrays
+          - file: notebooks/hopp2013/07_the_recipe_at_work
       - file: notebooks/synthesis/index
         sections:
           - file: notebooks/synthesis/01_the_predictor_on_the_map

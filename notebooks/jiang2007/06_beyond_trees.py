@@ -285,3 +285,6 @@ for size in range(100, 2000, 100):
         break
 say("Even perfect exclusivity takes a large cohort to show, so most exclusive pairs go unseen.")
 answer(size, hint='Write down the 2 × 2 table for each size, and use alternative="less".')
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises
