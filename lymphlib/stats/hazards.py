@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
+from scipy import special
 
 from lymphlib.errors import InputError
 from lymphlib.stats.alignment import align_to
@@ -29,6 +29,7 @@ class AdjustedHazards(Result):
     `ratios` has a row per term of the model, the groups first: `ratio`, `low`, `high`, `p`, and
     `p_proportional`, which is small where the ratio changes with time. `proportional_p` is that
     test for all terms together. `groups_p` tests whether the groups add to the covariates.
+    `n_groups` counts the groups, with the reference.
     """
 
     ratios: pd.DataFrame
@@ -36,12 +37,13 @@ class AdjustedHazards(Result):
     groups_p: float
     proportional_p: float
     patients: int
+    n_groups: int
 
     def heading(self) -> str:
         verb = "differ" if self.groups_p < 0.05 else "show no clear difference"
         return (
             f"Adjusted for {' and '.join(self.covariates)}, the groups {verb} "
-            f"(likelihood-ratio P = {number(self.groups_p)})"
+            f"(likelihood-ratio P = {number(self.groups_p)}, in {self.patients:,} patients)"
         )
 
     def summary(self) -> pd.DataFrame:
@@ -54,12 +56,18 @@ class AdjustedHazards(Result):
 
 
 def adjust_hazards(
-    samples: pd.DataFrame, groups: pd.Series, covariates: pd.DataFrame, *, reference: Hashable
+    samples: pd.DataFrame,
+    groups: pd.Series,
+    covariates: pd.DataFrame,
+    *,
+    reference: Hashable,
+    strata: pd.Series | None = None,
 ) -> AdjustedHazards:
     """Each group's hazard against the `reference`, in one Cox model with the covariates.
 
     `samples` has the columns `time` and `event`. A covariate of numbers counts per unit, and one
-    of text is compared with its commonest value. Patients with any gap are left out.
+    of text is compared with its commonest value. Each of the `strata`, such as batches, has a
+    baseline hazard of its own. Patients with any gap are left out.
 
     >>> cohort = ll.datasets.load_rosenwald()
     >>> bcl6 = cohort.by_symbol()["BCL6"]
@@ -70,34 +78,39 @@ def adjust_hazards(
     """
     groups = align_to(samples.index, groups, "groups")
     covariates = covariates.reindex(samples.index)
-    outcomes = checked_outcomes(samples[groups.notna() & covariates.notna().all(axis=1)])
+    strata = pd.Series(0, samples.index) if strata is None else strata.reindex(samples.index)
+    is_known = groups.notna() & strata.notna() & covariates.notna().all(axis=1)
+    outcomes = checked_outcomes(samples[is_known])
+    strata = strata[outcomes.index]
     groups, covariates = groups[outcomes.index], covariates.loc[outcomes.index]
     if groups.nunique() < 2 or reference not in set(groups):
         raise InputError(f"Too few patients have {' and '.join(covariates)} to compare groups.")
 
     group_terms = _indicators(groups, reference, prefix="")
-    other_terms = pd.concat([_terms(column) for _, column in covariates.items()], axis=1)
+    other_terms = covariate_terms(covariates)
     terms = pd.concat([group_terms, other_terms], axis=1)
     if outcomes["event"].sum() < FEWEST_EVENTS_PER_TERM * terms.shape[1]:
         raise InputError(
             f"Adjusting for {' and '.join(covariates)} takes {terms.shape[1]} terms, too many for "
             f"{outcomes['event'].sum():.0f} events. Use fewer columns, or fewer categories."
         )
-    ratios = cox_regression(outcomes, terms)
-    without_groups = cox_regression(outcomes, other_terms)
+    ratios = cox_regression(outcomes, terms, strata=strata)
+    without_groups = cox_regression(outcomes, other_terms, strata=strata)
     gain = 2 * (ratios.attrs["log_likelihood"] - without_groups.attrs["log_likelihood"])
-    each, together = proportional_hazards_test(outcomes, terms, np.log(ratios["ratio"].to_numpy()))
+    beta = np.log(ratios["ratio"].to_numpy())
+    each, together = proportional_hazards_test(outcomes, terms, beta, pd.factorize(strata)[0])
     return AdjustedHazards(
         ratios=ratios.assign(p_proportional=each).rename_axis("term"),
         covariates=list(covariates),
-        groups_p=float(chi2.sf(gain, group_terms.shape[1])),
+        groups_p=float(special.chdtrc(group_terms.shape[1], max(gain, 0))),
         proportional_p=together,
         patients=len(outcomes),
+        n_groups=groups.nunique(),
     )
 
 
 def proportional_hazards_test(
-    outcomes: pd.DataFrame, terms: pd.DataFrame, beta: np.ndarray
+    outcomes: pd.DataFrame, terms: pd.DataFrame, beta: np.ndarray, strata: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """P for each term, and for all together, as R's ``cox.zph`` gives them.
 
@@ -111,18 +124,19 @@ def proportional_hazards_test(
     score, information = np.zeros(2 * n), np.zeros((2 * n, 2 * n))
     survival = 1.0
     for t in np.unique(time[event]):
-        at_risk = time >= t
-        dying = (event & (time == t))[at_risk]
-        residual, variance = _at_one_time(x[at_risk], risk[at_risk], dying)
+        dying = event & (time == t)
         weights = np.array([1, 1 - survival])  # Of β, and of θ.
-        score += np.kron(weights, residual)
-        information += np.kron(np.outer(weights, weights), variance)
-        survival *= 1 - dying.mean()
+        for stratum in np.unique(strata[dying]):
+            at_risk = (time >= t) & (strata == stratum)
+            residual, variance = _at_one_time(x[at_risk], risk[at_risk], dying[at_risk])
+            score += np.kron(weights, residual)
+            information += np.kron(np.outer(weights, weights), variance)
+        survival *= 1 - dying.sum() / (time >= t).sum()
 
     def p_value(thetas: list[int]) -> float:
         used = [*range(n), *thetas]
         statistic = score[used] @ np.linalg.pinv(information[np.ix_(used, used)]) @ score[used]
-        return float(chi2.sf(statistic, len(thetas)))
+        return float(special.chdtrc(len(thetas), statistic))
 
     return np.array([p_value([n + i]) for i in range(n)]), p_value(list(range(n, 2 * n)))
 
@@ -140,6 +154,11 @@ def _at_one_time(
         residual = residual - mean
         variance += (x.T * chance) @ x - np.outer(mean, mean)
     return residual, variance
+
+
+def covariate_terms(covariates: pd.DataFrame) -> pd.DataFrame:
+    """Numbers as they are, and an indicator for each category but the commonest."""
+    return pd.concat([_terms(column) for _, column in covariates.items()], axis=1)
 
 
 def _terms(column: pd.Series) -> pd.DataFrame:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.exceptions import ConvergenceError
-from lifelines.statistics import multivariate_logrank_test
 from numpy.typing import ArrayLike
+from scipy import linalg, special
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.stats.alignment import align_to
@@ -75,13 +75,15 @@ def compare_survival(
     reference: Hashable | None = None,
     horizon: float = 5.0,
     endpoint: str = OVERALL,
+    strata: pd.Series | ArrayLike | None = None,
 ) -> SurvivalComparison:
     """Kaplan-Meier curves, rates at `horizon` years, the log-rank test and Cox hazard ratios.
 
     `samples` has the columns `time` (years) and `event` (1 for death). Patients who lack either,
     or whose group is missing, are left out. The reference defaults to GCB, else the first group.
     A rate past the end of a group's follow-up is NaN, as is the ratio of a group with no death.
-    `endpoint` names the outcome in headings and figures.
+    `endpoint` names the outcome in headings and figures. With `strata`, such as batches, the test
+    and the ratios compare only patients of one stratum; the curves and rates are as they were.
 
     >>> import pandas as pd
     >>> samples = pd.DataFrame({"time": [1, 2, 6, 3, 7, 8], "event": [1, 1, 0, 1, 0, 1]})
@@ -90,7 +92,8 @@ def compare_survival(
     {'ABC': 33.0, 'GCB': 67.0}
     """
     groups = align_to(samples.index, groups, "groups")
-    patients = checked_outcomes(samples).assign(group=groups).dropna()
+    stratum = 0 if strata is None else align_to(samples.index, strata, "strata")
+    patients = checked_outcomes(samples).assign(group=groups, stratum=stratum).dropna()
     by_group = dict(list(patients.groupby("group", observed=True)))
     if len(by_group) < 2:
         raise InputError("Comparing survival needs at least two groups with follow-up.")
@@ -105,21 +108,26 @@ def compare_survival(
     rates = pd.DataFrame([_rate_at(curve, horizon) for curve in curves.values()], list(curves))
     rates.insert(0, "patients", [len(members) for members in by_group.values()])
     rates.insert(1, "deaths", [int(members["event"].sum()) for members in by_group.values()])
-    logrank = multivariate_logrank_test(patients["time"], patients["group"], patients["event"])
+    p = _logrank_test(patients)
     ratios = _group_hazards(patients, rates["deaths"], reference)
-    p = float(logrank.p_value)
     return SurvivalComparison(rates, ratios, p, curves, reference, horizon, endpoint)
 
 
-def cox_regression(samples: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
+def cox_regression(
+    samples: pd.DataFrame, covariates: pd.DataFrame, *, strata: pd.Series | None = None
+) -> pd.DataFrame:
     """Each numeric covariate's hazard `ratio`, given the others, with `low`, `high` and `p`.
 
-    Patients with any gap are left out; ``attrs`` holds `patients` and `log_likelihood`.
+    Each of the `strata` has a baseline hazard of its own. Patients with any gap are left out;
+    ``attrs`` holds `patients` and `log_likelihood`.
     """
     numbered = covariates.set_axis([f"x{i}" for i in range(covariates.shape[1])], axis=1)
     table = checked_outcomes(samples).join(numbered.astype(float)).dropna()
+    by = None
+    if strata is not None and strata.nunique() > 1:
+        table, by = table.assign(stratum=strata).dropna(), ["stratum"]
     try:
-        model = CoxPHFitter().fit(table, "time", "event")
+        model = CoxPHFitter().fit(table, "time", "event", strata=by)
     except ConvergenceError as error:
         raise InputError(
             f"The Cox model on {name_some(covariates.columns)} did not converge: "
@@ -136,7 +144,9 @@ def checked_outcomes(samples: pd.DataFrame) -> pd.DataFrame:
     """`time` and `event` of the patients who have both."""
     absent = {"time", "event"} - set(samples.columns)
     if absent:
-        raise InputError(f"Survival needs the column(s) {name_some(sorted(absent))}.")
+        raise InputError(
+            f"Survival needs columns of time and event. Missing: {name_some(sorted(absent))}."
+        )
     outcomes = samples[["time", "event"]].astype(float).dropna()
     wrong = outcomes.index[~outcomes["event"].isin([0, 1])]
     if len(wrong):
@@ -156,8 +166,38 @@ def _kaplan_meier(patients: pd.DataFrame) -> pd.DataFrame:
 
 def _rate_at(curve: pd.DataFrame, horizon: float) -> pd.Series:
     rate = curve.loc[:horizon, ["survival", "low", "high"]].iloc[-1]
-    beyond_follow_up = curve.index[-1] < horizon and rate["survival"] > 0
-    return rate * np.nan if beyond_follow_up else rate
+    if curve.index[-1] < horizon and rate["survival"] > 0:
+        return rate * np.nan
+    # Greenwood's interval has no width where none or all have died. The exact binomial one has.
+    if rate["survival"] == 100:
+        rate["low"] = 100 * 0.025 ** (1 / curve.loc[horizon:, "at_risk"].iloc[0])
+    elif rate["survival"] == 0:
+        deaths = curve["at_risk"].iloc[0] - curve["censored"].sum()
+        rate["high"] = 100 * (1 - 0.025 ** (1 / deaths))
+    return rate
+
+
+def _logrank_test(patients: pd.DataFrame) -> float:
+    """Each group's deaths against those expected of it, summed over the strata."""
+    codes, groups = pd.factorize(patients["group"])
+    time, event = patients["time"].to_numpy(), patients["event"].to_numpy()
+    excess, covariance = np.zeros(len(groups)), np.zeros((len(groups), len(groups)))
+    for rows in patients.groupby("stratum", observed=True).indices.values():
+        times, when = np.unique(time[rows], return_inverse=True)
+        leaving = np.zeros((len(times), len(groups)))
+        np.add.at(leaving, (when, codes[rows]), 1)
+        at_risk = leaving[::-1].cumsum(axis=0)[::-1]
+        total, deaths = at_risk.sum(axis=1), np.bincount(when, event[rows])
+        shares = at_risk / total[:, None]
+        weights = deaths * (total - deaths) / np.maximum(total - 1, 1)
+        excess += np.bincount(codes[rows], event[rows], len(groups)) - deaths @ shares
+        covariance += np.diag(weights @ shares) - (shares.T * weights) @ shares
+    inverse, freedom = linalg.pinvh(covariance, atol=1e-9, return_rank=True)
+    if freedom == 0:
+        raise InputError(
+            "At no event were patients of two groups at risk, within one batch if any."
+        )
+    return float(special.chdtrc(freedom, excess @ inverse @ excess))
 
 
 def _group_hazards(patients: pd.DataFrame, deaths: pd.Series, reference: Hashable) -> pd.DataFrame:
@@ -168,7 +208,7 @@ def _group_hazards(patients: pd.DataFrame, deaths: pd.Series, reference: Hashabl
         return pd.DataFrame(np.nan, others, ["ratio", "low", "high", "p"])
     patients = patients[patients["group"].isin([reference, *estimable])].reset_index(drop=True)
     indicators = pd.DataFrame({group: patients["group"] == group for group in estimable})
-    return cox_regression(patients, indicators).reindex(others)
+    return cox_regression(patients, indicators, strata=patients["stratum"]).reindex(others)
 
 
 def with_interval(table: pd.DataFrame, column: str, digits: int) -> pd.Series:

@@ -1,6 +1,7 @@
 """The survival of a workflow's groups, and its part of the report."""
 
 import warnings
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from lymphlib import stats
 from lymphlib.errors import InputError, name_some
+from lymphlib.stats.design import repeats_groups
 from lymphlib.style import number
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.patients import Patients
@@ -38,27 +40,34 @@ class GroupSurvival:
     """The `comparison` of the groups, and their hazard ratios after ``--adjust``.
 
     `by` says what the groups are, such as "call". `doubts` are reasons not to trust the ratios.
+    `batch` names the column within whose batches the patients were compared, if any.
     """
 
     by: str
     comparison: "stats.SurvivalComparison"
     adjusted: "stats.AdjustedHazards | None"
     doubts: list[str]
+    batch: str | None = None
 
     def finding(self) -> str:
         """The result in a sentence or two."""
         comparison = self.comparison
         verb = "differs" if comparison.logrank_p < 0.05 else "shows no clear difference"
         text = f"{comparison.endpoint} {verb} by {self.by} "
+        if self.batch is not None:
+            text += f"within the batches of {self.batch} "
         text += f"(log-rank P = {number(comparison.logrank_p)})."
         rates = comparison.rates["survival"].dropna()
         if len(rates):
             # A bare number does not read as a group's name.
             prefix = f"{self.by} " if any(str(group)[:1].isdigit() for group in rates.index) else ""
             listed = name_some([f"{r:.0f}% for {prefix}{group}" for group, r in rates.items()], 8)
-            text += f" At {comparison.horizon_text}: {listed}."
+            pooled = "" if self.batch is None else ", with the batches pooled"
+            text += f" At {comparison.horizon_text}{pooled}: {listed}."
         if self.adjusted is not None:
-            text += f" {self.adjusted.heading()}."
+            ratios = self.adjusted.summary().iloc[: self.adjusted.n_groups - 1, 0]
+            listed = name_some([f"{ratio} for {term}" for term, ratio in ratios.items()], 4)
+            text += f" {self.adjusted.heading()}. Adjusted hazard ratio (95% CI): {listed}."
         return text
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -71,15 +80,33 @@ class GroupSurvival:
             tables["adjusted"] = self.adjusted.ratios
         return tables
 
-    def section(self, introduction: str = "") -> Section:
-        """The curves and the hazard ratios."""
+    def section(
+        self,
+        introduction: str = "",
+        *,
+        name: str = "survival",
+        colours: Mapping[Hashable, str] | None = None,
+    ) -> Section:
+        """The curves, in a figure of this `name`, and the hazard ratios."""
+        from lymphlib.stats.plots import lines_per_group
+
         comparison = self.comparison
+        n_groups = len(comparison.curves)
+
+        def draw(figure: "Figure") -> None:
+            stats.plot_survival(comparison, figure.subplots(), colours=colours, bands=n_groups <= 4)
+
         blocks: list[Block] = [introduction] if introduction else []
+        if self.batch is not None:
+            blocks.append(
+                f"The P values and hazard ratios compare patients within each {self.batch}. "
+                "The curves and rates pool the batches, so they can differ where the ratios don't."
+            )
         blocks += [
             Plot(
-                "survival",
-                self._draw,
-                (4.0, 2.9 + 0.22 * len(comparison.curves)),
+                name,
+                draw,
+                (4.0, 2.9 + 0.22 * n_groups * lines_per_group(comparison)),
                 caption=f"{comparison.endpoint} by {self.by}. Ticks mark the ends of follow-up, "
                 "and any bands are 95% intervals.",
                 alt=f"A Kaplan-Meier curve for each {self.by}, with the numbers at risk below.",
@@ -92,7 +119,7 @@ class GroupSurvival:
                 "A small P for proportional hazards means that the ratio changes with time."
             )
             blocks.append(Listing(self.adjusted.summary(), caption))
-        return Section(comparison.endpoint, [*blocks, *self.doubts])
+        return Section(f"{comparison.endpoint} by {self.by}", [*blocks, *self.doubts])
 
     def methods(self) -> Methods:
         """How survival was compared."""
@@ -102,6 +129,8 @@ class GroupSurvival:
             "models, with Efron's rule for ties.",
             [KAPLAN_MEIER, COX],
         )
+        if self.batch is not None:
+            methods += Methods(f"The test and the models were stratified by {self.batch}.")
         if self.adjusted is not None:
             methods += Methods(
                 f"A further model adjusted for {', '.join(self.adjusted.covariates)}. Its "
@@ -111,32 +140,40 @@ class GroupSurvival:
             )
         return methods
 
-    def _draw(self, figure: "Figure") -> None:
-        few = len(self.comparison.curves) <= 4
-        stats.plot_survival(self.comparison, figure.subplots(), bands=few)
-
 
 def compare_groups(
-    patients: Patients, groups: pd.Series, notes: Notes, *, by: str
+    patients: Patients, groups: pd.Series, notes: Notes, *, by: str, batch: pd.Series | None = None
 ) -> GroupSurvival | None:
-    """Compare the groups' survival. Gives None if there is none to compare, and says why."""
+    """Compare the groups' survival, with each patient once, and within any `batch`.
+
+    Gives None if there is none to compare, and says why.
+    """
     if patients.outcomes is None:
         return None
-    outcomes = patients.outcomes.loc[groups.index]
+    outcomes = patients.outcomes_once(groups, notes)
     horizon = patients.options.horizon or _horizon_within(outcomes["time"].dropna())
-    compare, adjust = stats.compare_survival, stats.adjust_hazards
+    compare = stats.compare_survival  # Imported now, so that its imports' warnings aren't caught.
     adjusted = None
+    doubts: list[str] = []
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
-            comparison = compare(outcomes, groups, horizon=horizon, endpoint=patients.endpoint)
+            comparison = compare(
+                outcomes, groups, horizon=horizon, endpoint=patients.endpoint, strata=batch
+            )
         except InputError as error:
             notes.tell(f"Survival was not compared. {error}")
             return None
-        if patients.options.adjust:
-            covariates = patients.covariates().loc[groups.index]
-            adjusted = adjust(outcomes, groups, covariates, reference=comparison.reference)
+        covariates = _distinct_covariates(
+            patients.covariates(), groups[outcomes.dropna().index], doubts
+        )
+        try:
+            if not covariates.columns.empty:
+                adjusted = stats.adjust_hazards(
+                    outcomes, groups, covariates, reference=comparison.reference, strata=batch
+                )
+        except InputError as error:
+            doubts.append(f"Survival by {by} was not adjusted. {error}")
 
-    doubts = []
     if any("Convergence" in warning.category.__name__ for warning in caught or []):
         doubts.append("The hazard ratios are unreliable: a group is tiny, or has almost no events.")
     if adjusted is not None and adjusted.proportional_p < 0.05:
@@ -144,9 +181,25 @@ def compare_groups(
             f"The hazards are not proportional (P = {number(adjusted.proportional_p)}), so an "
             "adjusted ratio is an average over the follow-up."
         )
-    survival = GroupSurvival(by, comparison, adjusted, doubts)
+    survival = GroupSurvival(
+        by, comparison, adjusted, doubts, None if batch is None else str(batch.name)
+    )
     notes.tell(survival.finding(), *doubts)
     return survival
+
+
+def _distinct_covariates(
+    covariates: pd.DataFrame, groups: pd.Series, doubts: list[str]
+) -> pd.DataFrame:
+    """Leave out each covariate that only repeats the groups, and add a doubt that says so."""
+    for name, column in covariates.items():
+        known = groups[column.notna()].dropna()
+        if known.nunique() > 1 and repeats_groups(column[known.index], known):
+            covariates = covariates.drop(columns=name)
+            doubts.append(
+                f"Survival was not adjusted for {name}, which can't be told from the groups."
+            )
+    return covariates
 
 
 def _horizon_within(times: pd.Series) -> float:

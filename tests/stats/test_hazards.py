@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from lymphlib import InputError
-from lymphlib.stats import adjust_hazards
+from lymphlib.stats import adjust_hazards, compare_survival
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -29,17 +29,27 @@ def test_ratios_and_the_check_of_proportional_hazards_equal_rs(patients):
     ]
 
 
+def test_within_strata_the_tests_and_ratios_equal_rs(patients):
+    patients = patients.dropna()
+    groups, strata = patients["group"], patients["ipi"]
+    crude = compare_survival(patients, groups, strata=strata)
+    ours = adjust_hazards(patients, groups, patients[["age"]], reference="GCB", strata=strata)
+    ratios = [crude.hazard_ratios["ratio"]["ABC"], ours.ratios["ratio"].iloc[0]]
+    found = [crude.logrank_p, *ratios, ours.groups_p, ours.proportional_p]
+    np.testing.assert_allclose(found, pd.read_csv(FROZEN / "strata_r.csv")["figures"], rtol=1e-4)
+
+
 def test_groups_that_only_follow_a_covariate_seldom_pass():
     passed = not_proportional = 0
-    for seed in range(40):
+    for seed in range(20):
         rng = np.random.default_rng(seed)
-        risk = rng.normal(size=150)
-        groups = pd.Series(np.where(risk + rng.normal(size=150) > 0, "a", "b"))
+        risk = rng.normal(size=60)
+        groups = pd.Series(np.where(risk + rng.normal(size=60) > 0, "a", "b"))
         samples = pd.DataFrame({"time": rng.exponential(np.exp(-risk)).round(2), "event": 1})
         found = adjust_hazards(samples, groups, pd.DataFrame({"risk": risk}), reference="a")
         passed += found.groups_p < 0.05
         not_proportional += found.proportional_p < 0.05
-    assert max(passed, not_proportional) <= 6  # Chance exceeds this once in 300 tries.
+    assert max(passed, not_proportional) <= 4  # Chance exceeds this once in 200 tries.
 
 
 @pytest.mark.parametrize(

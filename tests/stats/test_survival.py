@@ -2,9 +2,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lifelines.statistics import multivariate_logrank_test
+from scipy.stats import binomtest
 
 import lymphlib as ll
 from lymphlib.stats import compare_survival
+from lymphlib.stats.survival import _logrank_test
 
 SAMPLES = pd.DataFrame(
     {
@@ -43,6 +48,22 @@ def test_a_group_without_deaths_has_no_hazard_ratio():
     result = compare_survival(SAMPLES, groups)
     assert result.hazard_ratios["ratio"].isna().to_dict() == {"ABC": False, "Other": True}
     assert "not estimable" in repr(result)
+
+
+def test_where_none_or_all_have_died_the_interval_is_the_exact_binomial_one():
+    early = compare_survival(SAMPLES.assign(event=GROUPS == "ABC"), GROUPS, horizon=9).rates
+    none_of_three, all_of_eight = binomtest(3, 3).proportion_ci(), binomtest(0, 8).proportion_ci()
+    np.testing.assert_allclose(early[["low", "high"]] / 100, [all_of_eight, none_of_three])
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 999))
+def test_the_logrank_test_equals_lifelines(seed):
+    rng = np.random.default_rng(seed)
+    time, group, event = rng.integers(0, 9, 40), np.arange(40) % 3, rng.random(40) < 0.7
+    patients = pd.DataFrame({"time": time, "group": group, "event": 1.0 * event, "stratum": 0})
+    expected = multivariate_logrank_test(time, group, event).p_value
+    assert _logrank_test(patients) == pytest.approx(expected)
 
 
 def test_group_names_stay_text():

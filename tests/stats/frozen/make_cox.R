@@ -1,4 +1,5 @@
-# Writes cox_patients.csv (simulated) and cox_r.csv. Run in this folder: R 4.2.2, survival 3.5-3.
+# Writes cox_patients.csv (simulated), cox_r.csv and strata_r.csv.
+# Run in this folder: R 4.2.2, survival 3.5-3.
 library(survival)
 set.seed(1)
 n <- 120
@@ -26,3 +27,15 @@ groups_p <- anova(coxph(Surv(time, event) ~ age + ipi, d), fit)[2, 4]
 out <- rbind(out, model = c(NA, NA, NA, groups_p, tail(zph, 1)))
 colnames(out) <- c("ratio", "low", "high", "p", "p_proportional")
 write.csv(out, "cox_r.csv", quote = FALSE)
+
+# The same patients, in strata of the IPI.
+fit <- coxph(Surv(time, event) ~ group + age + strata(ipi), d)
+crude <- coxph(Surv(time, event) ~ group + strata(ipi), d)
+figures <- c(
+  logrank_p = survdiff(Surv(time, event) ~ group + strata(ipi), d)$pvalue,
+  ratio = exp(coef(crude))[[1]],
+  adjusted_ratio = exp(coef(fit))[[1]],
+  groups_p = anova(coxph(Surv(time, event) ~ age + strata(ipi), d), fit)[2, 4],
+  proportional_p = cox.zph(fit)$table["GLOBAL", "p"]
+)
+write.csv(cbind(figures), "strata_r.csv", quote = FALSE)
