@@ -10,7 +10,7 @@ from scipy import sparse, special
 from lymphlib.errors import InputError, name_some
 from lymphlib.portraits.som import SOM
 from lymphlib.portraits.tables import Table, as_table, blocks
-from lymphlib.stats.multiple_testing import q_values
+from lymphlib.stats.multiple_testing import SIGNIFICANT, q_values
 
 GeneSets = Mapping[str, Collection[Hashable]]
 
@@ -79,6 +79,11 @@ def enrich(
     }
     table = pd.DataFrame(columns)
     return table[table["overlap"] > 0].reset_index(drop=True)
+
+
+def enriched(tests: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `enrich` that count as findings. The report and the explorer both ask here."""
+    return tests[tests["q"] < SIGNIFICANT]
 
 
 def gsz(

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+SIGNIFICANT = 0.05  # A test counts as a finding where its q is below this.
+
 
 def q_values(p: ArrayLike) -> np.ndarray:
     """Benjamini and Hochberg's q for each P value, in an array of the same shape.

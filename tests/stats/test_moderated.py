@@ -3,14 +3,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import stats
 
 from lymphlib import InputError
-from lymphlib.stats._group_moments import group_moments
 from lymphlib.stats.moderated import moderated_t_test
-from lymphlib.stats.two_groups import moments
 
 FROZEN = Path(__file__).parent / "frozen"
 FIGURES = ["effect", "t", "p", "q"]
@@ -49,13 +45,20 @@ def test_refusals(labels, cause):
         moderated_t_test(pd.DataFrame({"x": [1, 1, 2, 2], "y": 0.1}), list(labels))
 
 
-@given(st.integers(0, 999), st.sampled_from([0, 10, 1e8]), st.sampled_from([0, 0.2]))
-def test_fast_moments_equal_the_plain_ones(seed, level, gaps):
-    rng = np.random.default_rng(seed)
-    values = np.where(rng.random((12, 8)) < gaps, np.nan, rng.normal(level, 1, (12, 8)))
-    values[:, 0] = 0.1
-    members = rng.permutation(np.arange(12) % 4) == np.arange(3)[:, None]
-    counts, means, squares = np.stack([moments(values[rows]) for rows in members], axis=1)
-    plain = [counts, means, squares.sum(axis=0)]
-    for ours, expected in zip(group_moments(values, members), plain, strict=True):
-        np.testing.assert_allclose(ours, expected, rtol=1e-9)
+@pytest.mark.parametrize(("n_pairs", "n_single"), [(12, 4), (5, 30)])
+def test_partly_paired_patients_all_count_and_p_stays_uniform(n_pairs, n_single):
+    rng = np.random.default_rng(0)
+    patients = np.append(np.repeat(np.arange(n_pairs), 2), n_pairs + np.arange(n_single))
+    groups = np.arange(len(patients)) % 2
+    # Patients differ not at all in some genes, and greatly in others.
+    levels = rng.normal(0, rng.uniform(0, 3, 5000), (n_pairs + n_single, 5000))
+    X = pd.DataFrame(levels[patients] + rng.normal(size=(len(patients), 5000)))
+    X.iloc[groups == 1, :1000] += 1.5
+    p = moderated_t_test(X, groups, patients=patients)["p"].to_numpy()[:5000]
+    assert (p[1000:] < 0.01).mean() == pytest.approx(0.01, abs=0.005)
+    pairs = slice(2 * n_pairs)
+    for part in [
+        moderated_t_test(X, groups),
+        moderated_t_test(X[pairs], groups[pairs], patients=patients[pairs]),
+    ]:
+        assert np.log(p[:1000]).mean() < np.log(part["p"][:1000]).mean()

@@ -1,70 +1,69 @@
-"""Differential genes, with a check on shuffled groups that the t test's P values can be trusted.
+"""Differential genes, with a check on shuffled groups that a long list isn't only long tails.
 
-Expression has long tails. In a small group, one odd sample gives some genes a tiny P value, and
-Benjamini and Hochberg's q then promises more than it keeps. Shuffling shows when that is so.
+Where a small group meets a large one, one odd sample gives some genes a tiny P value. Nakayama's
+sarcomas have three classes of three, and limma finds genes between them however they are shuffled.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from lymphlib.stats.moderated import moderated_t_test
-from lymphlib.stats.multiple_testing import q_values
+from lymphlib.stats.design import Design
+from lymphlib.stats.moderated import Votes, gene_tests, t_statistics
+from lymphlib.stats.multiple_testing import SIGNIFICANT, q_values
 from lymphlib.stats.resampling import Seed, resample
+from lymphlib.stats.two_groups import t_p_value
 
-SIGNIFICANT = 0.05
 SHUFFLES = 60
 MOST_FOOLED = 7  # Of the shuffles. A sound test expects 3 at most, and exceeds 7 once in 100.
-# The mean of a group with this many samples, and this share of all, is close enough to normal.
-LARGE_GROUP, LARGE_SHARE = 30, 0.1
+# Long tails do no harm to a group of this many patients, or of this share of all.
+LARGE_GROUP, LARGE_SHARE = 30, 0.25
 
 
 def differential_genes(
-    X: pd.DataFrame,
-    labels: pd.Series,
-    batch: pd.Series | None,
-    random_state: Seed,
-    n_jobs: int | None,
+    votes: Votes, design: Design, random_state: Seed, n_jobs: int | None
 ) -> tuple[pd.DataFrame, bool]:
-    """The table of `moderated_t_test`, and whether its `q` had to be taken from the shuffles."""
-    tests = moderated_t_test(X, labels, batch=batch)
-    sizes = labels.value_counts()
-    all_large = sizes.min() >= max(LARGE_GROUP, LARGE_SHARE * sizes.sum())
-    if all_large or not (tests["q"] < SIGNIFICANT).any():
+    """The table of `moderated_t_test`, and whether its `q` had to be taken from the shuffles.
+
+    That is so if the test often finds genes in shuffled groups, and at times as many as here.
+    """
+    tests = gene_tests(votes, design)
+    n_found = (tests["q"] < SIGNIFICANT).sum()
+    if not n_found or design.sizes.min() >= min(LARGE_GROUP, LARGE_SHARE * design.sizes.sum()):
         return tests, False
 
     # Without the groups' own means, a shuffle that resembles the true groups finds nothing either.
-    residuals = X.to_numpy()[labels.notna()]
-    labels = labels.dropna()
-    batch = None if batch is None else batch.loc[labels.index]
-    for group in labels.unique():
-        rows = (labels == group).to_numpy()
-        np.subtract(residuals, rows @ residuals / rows.sum(), out=residuals, where=rows[:, None])
-    p = tests["p"].to_numpy()
-    task = partial(_shuffle, pd.DataFrame(residuals, labels.index, copy=False), labels, batch, p)
+    means = pd.DataFrame(votes.logs, copy=False).mean().to_numpy()
+    residuals = votes.logs - design.fitted(np.where(np.isnan(votes.logs), means, votes.logs))
+    if votes.weights is not None:
+        residuals *= np.sqrt(votes.weights)
+    if design.pairing == "partly paired":  # Shuffling parts the pairs.
+        design = replace(design, pairing="unpaired")
+    task = partial(_shuffle, replace(votes, logs=residuals, weights=None), design)
     rounds = resample(
         task, SHUFFLES, label="Shuffles", batch_size=15, random_state=random_state, n_jobs=n_jobs
     )
-    if sum(fooled for fooled, _ in rounds) <= MOST_FOOLED:
+    by_chance = np.concatenate([counts for counts, _ in rounds])
+    if (by_chance > 0).sum() <= MOST_FOOLED or (by_chance >= n_found).mean() < SIGNIFICANT:
         return tests, False
-    shuffled_p = sum(as_small for _, as_small in rounds) / (SHUFFLES * len(p))
+    p, small = tests["p"].to_numpy(), np.sort(np.concatenate([small for _, small in rounds]))
+    shuffled_p = np.searchsorted(small, p, side="right") / (SHUFFLES * len(p))
     return tests.assign(q=q_values(np.maximum(p, shuffled_p))), True
 
 
 def _shuffle(
-    X: pd.DataFrame,
-    labels: pd.Series,
-    batch: pd.Series | None,
-    p: np.ndarray,
-    rng: np.random.Generator,
-    size: int,
-) -> tuple[int, np.ndarray]:
-    """How many shuffles find some gene, and how many of their P values are as small as each `p`."""
-    within = labels.groupby(np.zeros(len(labels)) if batch is None else batch, observed=True)
-    fooled, small = 0, []
+    residuals: Votes, design: Design, rng: np.random.Generator, size: int
+) -> tuple[list[int], np.ndarray]:
+    """How many findings each shuffle makes, and the small P values of them all."""
+    counts, small = [], []
     for _ in range(size):
-        tests = moderated_t_test(X, within.transform(rng.permutation), batch=batch)
-        fooled += int((tests["q"] < SIGNIFICANT).any())
-        small.append(tests["p"][tests["p"] < SIGNIFICANT])  # Larger ones can't change a finding.
-    return fooled, np.searchsorted(np.sort(np.concatenate(small)), p, side="right")
+        order = rng.permutation(len(design.codes))
+        shuffled = replace(design, terms=design.terms[order], patients=design.patients[:, order])
+        _, t, freedom = t_statistics(residuals, shuffled)
+        is_large = np.abs(t) > 1.96  # No other P is below 0.05, and each is slow to compute.
+        p = np.sort(t_p_value(t[is_large], freedom[is_large]))
+        counts.append(int((q_values(p) * np.isfinite(t).sum() < SIGNIFICANT * len(p)).sum()))
+        small.append(p)
+    return counts, np.concatenate(small)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.portraits.beyond.analysis import PortraitAnalysis
-from lymphlib.portraits.beyond.group_genes import SIGNIFICANT
+from lymphlib.portraits.enrichment import enriched
 
 LEADING_GENES = 5
 
@@ -36,7 +36,7 @@ def describe_spots(analysis: PortraitAnalysis, tests: pd.DataFrame | None = None
     """
     table = analysis.spots.summary()[["genes", "samples"]]
     if tests is not None:
-        best = tests[tests["q"] < SIGNIFICANT].drop_duplicates("spot").set_index("spot")
+        best = enriched(tests).drop_duplicates("spot").set_index("spot")
         table = table.join(best[["gene_set", "overlap", "q"]].astype({"overlap": "Int64"}))
         table["gene_set"] = table["gene_set"].astype(object).where(table["q"].notna(), "none")
     leading = ranked_genes(analysis).query(f"rank <= {LEADING_GENES}")

@@ -9,6 +9,7 @@ from lymphlib import stats
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.tables.features import as_covariate
 from lymphlib.workflows.notes import Notes
+from lymphlib.workflows.patients import Patients
 
 MOST_GRADES = 10  # A column with more different numbers is a measurement.
 SURE = 0.001  # In a small table, a subtype can coincide with a column by chance.
@@ -23,13 +24,22 @@ class ClinicalTests:
 
 
 def compare_columns(
-    subtypes: pd.Series, features: pd.DataFrame, notes: Notes, seed: int, jobs: int | None
+    subtypes: pd.Series, patients: Patients, notes: Notes, seed: int, jobs: int | None
 ) -> ClinicalTests | None:
-    """Fisher's test for categories, and Kruskal and Wallis's for measurements."""
+    """Fisher's test for categories, and Kruskal and Wallis's for measurements.
+
+    Of a patient's samples, one is drawn at random. The first would often be of one kind in all.
+    """
     subtypes = subtypes.dropna()
+    ids = patients.ids[subtypes.index]
+    if ids.duplicated().any():
+        subtypes = subtypes[ids.sample(frac=1, random_state=seed).drop_duplicates().index]
+        notes.tell("The tests of the subtypes took one sample of each patient, at random.")
     rows, coincides, untested = {}, [], []
-    for name, column in features.loc[subtypes.index].items():
+    for name, column in patients.features.loc[subtypes.index].items():
         values = column.dropna()
+        if values.eq(ids[values.index]).all() and len(values):  # The patients' own names.
+            continue
         numbers = _measurements(values)
         if subtypes[values.index].nunique() < 2:
             untested.append(name)

@@ -13,6 +13,7 @@ from lymphlib.workflows.options import (
     FileOptions,
     RandomOptions,
     option,
+    output_option,
     resamples_option,
     settings_from,
 )
@@ -27,7 +28,8 @@ MOST_SUBTYPES = 20
 class PortraitsOptions(ExpressionOptions, FileOptions, RandomOptions, ClinicalOptions):
     """Draw portraits; compare groups; find subtypes and outliers (Hopp 2013).
 
-    Prints sample,subtype,stability,outlier. For research and teaching, not for treating patients.
+    Prints sample,subtype,stability,outlier; or, with --groups and too few samples for a map, the
+    genes. For research and teaching, not for treating patients.
     """
 
     expression: TableSource
@@ -43,13 +45,13 @@ class PortraitsOptions(ExpressionOptions, FileOptions, RandomOptions, ClinicalOp
     force_subtypes: int | None = option(
         None, "Divide into N, even if there are none.", "N", kind=int
     )
-    batch: str | None = option(None, "Remove the batches in this column of --clinical.", "COLUMN")
+    batch: str | None = option(
+        None, "Allow for the batches in this column of --clinical.", "COLUMN"
+    )
     size: int | None = option(
         None, "The map's side. Default: 50, or what the genes fill.", kind=int, within=(2, 200)
     )
-    save_map: FilePath | None = option(
-        None, "Save the map for later patients.", "FILE", listed=False
-    )
+    save_map: FilePath | None = output_option("Save the map for later patients.")
     map: FilePath | None = option(None, "Draw the samples on a saved map.", "FILE")
     recentre: bool = option(False, "With --map: remove a shift of the whole batch.", kind=bool)
     resamples: int | None = resamples_option(

@@ -1,16 +1,24 @@
 """The result of `lymphlib portraits`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
 from lymphlib import portraits as method
-from lymphlib.errors import name_some
+from lymphlib.errors import InputError, counted, name_some
+from lymphlib.style import colours_for
 from lymphlib.workflows.outcomes import GroupSurvival
 from lymphlib.workflows.portraits.clinical import ClinicalTests
-from lymphlib.workflows.portraits.groups import describe_groups, group_blocks, group_methods
+from lymphlib.workflows.portraits.groups import (
+    describe_design,
+    describe_groups,
+    group_blocks,
+    group_methods,
+    group_tables,
+)
 from lymphlib.workflows.portraits.mapping import (
+    NO_MAP,
     MapSteps,
     map_methods,
     samples_section,
@@ -18,7 +26,7 @@ from lymphlib.workflows.portraits.mapping import (
 )
 from lymphlib.workflows.portraits.sets import GeneSets, SpotSets
 from lymphlib.workflows.portraits.subtypes import SubtypeSearch
-from lymphlib.workflows.reports.blocks import Listing, Methods, Plot, Section
+from lymphlib.workflows.reports.blocks import Listing, Methods, Section
 from lymphlib.workflows.result import WorkflowResult
 
 BENJAMINI = (
@@ -30,6 +38,9 @@ BENJAMINI = (
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class PortraitsResult(WorkflowResult):
     """What `portraits` found. Its `table` has each sample's `subtype`, `stability` and `outlier`.
+
+    Where groups were compared in a table too small for a map, `has_map` is false, there is no
+    `analysis`, and `table` has the genes' tests.
 
     Attributes
     ----------
@@ -50,7 +61,7 @@ class PortraitsResult(WorkflowResult):
     title = "Portraits of a cohort"
 
     steps: MapSteps
-    search: SubtypeSearch
+    search: SubtypeSearch | None
     gene_sets: GeneSets | None
     spot_sets: SpotSets | None
     comparison: "method.GroupComparison | None"
@@ -59,34 +70,39 @@ class PortraitsResult(WorkflowResult):
     group_survival: GroupSurvival | None
 
     @property
+    def has_map(self) -> bool:
+        return self.search is not None
+
+    @property
     def analysis(self) -> "method.PortraitAnalysis":
+        if self.search is None:
+            raise InputError(NO_MAP)
         return self.search.analysis
 
     @property
     def at_most(self) -> int | None:
-        return self.search.at_most
+        return None if self.search is None else self.search.at_most
 
     @property
     def table(self) -> pd.DataFrame:
         """The table that the command prints."""
-        return self.analysis.samples
+        return self.analysis.samples if self.has_map else self.tables()["differences"]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        tables = {
-            "samples": self.table,
-            "genes": self.gene_table(),
-            "spots": self.analysis.spots.profiles,
-            "spot_summary": self.spot_table,
-            **self.search.tables(),
-        }
+        tables = {}
+        if self.search is not None:
+            tables = {
+                "samples": self.table,
+                "genes": self.gene_table(),
+                "spots": self.analysis.spots.profiles,
+                "spot_summary": self.spot_table,
+                **self.search.tables(),
+            }
         if self.spot_sets is not None:
             tables["gene_sets"] = self.spot_sets.tests.set_index("spot")
         if self.comparison is not None:
-            tables["differences"] = self.with_symbols(self.comparison.genes.set_index("gene"))
-            tables["group_spots"] = self.comparison.spots.set_index("spot")
-            if self.comparison.gene_sets is not None:
-                tables["group_gene_sets"] = self.comparison.gene_sets.set_index("gene_set")
-            if self.analysis.n_subtypes:
+            tables |= group_tables(self.comparison)
+            if self.has_map and self.analysis.n_subtypes:
                 tables["group_subtypes"] = self.cross_table()
         if self.clinical is not None:
             tables["clinical"] = self.clinical.tests
@@ -101,7 +117,9 @@ class PortraitsResult(WorkflowResult):
         nodes = self.analysis.map.som.nodes_
         order = ranked.index.append(nodes.index.difference(ranked.index, sort=False))
         table = nodes.loc[order].to_frame().join(ranked).rename_axis("gene")
-        return self.with_symbols(table)
+        if self.gene_sets is not None and self.gene_sets.symbols is not None:
+            table["symbol"] = table.index.map(self.gene_sets.symbols)
+        return table
 
     @cached_property
     def spot_table(self) -> pd.DataFrame:
@@ -121,29 +139,38 @@ class PortraitsResult(WorkflowResult):
         return pd.crosstab(groups, subtypes).rename_axis(index="group", columns=None)
 
     def findings(self) -> list[str]:
-        samples = self.table
-        outliers = samples.index[samples["outlier"]]
-        opening = (
-            f"The portraits of {len(samples):,} sample(s) have {len(self.analysis.spots.genes)} "
-            "spots, which are groups of genes that rise together."
-        )
-        if self.spot_sets is not None and len(self.spot_sets.leaders):
-            leader = self.spot_sets.leaders.iloc[0]
-            opening += f" The clearest, spot {leader['spot']}, is rich in {leader['gene_set']}."
-        if len(outliers):
-            opening += f" {len(outliers):,} sample(s) are outliers: {name_some(outliers)}."
-        paragraphs = [opening, " ".join(self.search.sentences())]
+        paragraphs = [NO_MAP]
+        if self.search is not None:
+            paragraphs = [self._opening(), " ".join(self.search.sentences())]
         if self.clinical is not None and self.clinical.coincides:
             paragraphs.append(" ".join(self.clinical.coincides))
         if self.survival is not None:
             paragraphs.append(self.survival.finding())
         if self.comparison is not None:
-            paragraphs.append(" ".join(describe_groups(self.comparison, len(samples))))
+            sentences = describe_groups(self.comparison) + describe_design(self.comparison)
+            paragraphs.append(" ".join(sentences))
         if self.group_survival is not None:
             paragraphs.append(self.group_survival.finding())
         return paragraphs
 
+    def _opening(self) -> str:
+        samples, n_spots = self.table, len(self.analysis.spots.genes)
+        outliers = samples.index[samples["outlier"]]
+        text = (
+            f"The map of {counted(len(samples), 'sample')} has {counted(n_spots, 'spot')}. A spot "
+            "is a group of genes that rise together."
+        )
+        if self.spot_sets is not None and len(self.spot_sets.leaders):
+            leader = self.spot_sets.leaders.iloc[0]
+            text += f" The clearest, spot {leader['spot']}, is rich in {leader['gene_set']}."
+        if len(outliers):
+            who = counted(len(outliers), "sample is an outlier", "samples are outliers")
+            text += f" {who}: {name_some(outliers)}."
+        return text
+
     def sections(self) -> list[Section]:
+        if self.search is None:
+            return self._group_sections()
         # The figures sort the samples by the user's groups, or else by the subtypes.
         labels = self.search.labels()
         if self.comparison is not None:
@@ -151,50 +178,48 @@ class PortraitsResult(WorkflowResult):
         return [
             spots_section(self.analysis.spots, self.spot_table, self.spot_sets, labels),
             *self._group_sections(),
-            *self._subtype_sections(labels),
+            *self._subtype_sections(self.search, labels),
             samples_section(self.analysis, labels),
         ]
 
     def _group_sections(self) -> list[Section]:
         if self.comparison is None:
             return []
-        genes = self.with_symbols(self.comparison.genes.set_index("gene"))
-        blocks = group_blocks(self.comparison, genes)
-        if self.analysis.n_subtypes:
+        blocks = group_blocks(self.comparison)
+        if self.has_map and self.analysis.n_subtypes:
             blocks.append(Listing(self.cross_table(), "The groups' samples in each subtype."))
         sections = [Section(f"The groups of {self.comparison.labels.name}", blocks)]
         if self.group_survival is not None:
-            section = self.group_survival.section()
-            blocks = [
-                replace(block, name=f"group_{block.name}") if isinstance(block, Plot) else block
-                for block in section.blocks
-            ]
-            sections.append(Section(f"{section.title} by {self.group_survival.by}", blocks))
+            colours = colours_for(self.comparison.sizes.index)  # Some group may lack follow-up.
+            sections.append(self.group_survival.section(name="group_survival", colours=colours))
         return sections
 
-    def _subtype_sections(self, labels: pd.Series) -> list[Section]:
-        blocks = self.search.blocks(labels)
+    def _subtype_sections(self, search: SubtypeSearch, labels: pd.Series) -> list[Section]:
+        blocks = search.blocks(labels)
         if self.clinical is not None:
             tests = self.clinical.tests.sort_values("p")[["patients", "test", "p", "q"]]
             blocks.append(Listing(tests, "The subtypes against the columns of the clinical table."))
         sections = [Section("Subtypes", blocks or ["These samples have no subtypes."])]
         if self.survival is not None:
-            section = self.survival.section(
+            warning = (
                 "A subtype that follows a treatment or a hospital may be a batch, and its survival "
                 "then says little about biology."
             )
-            sections.append(replace(section, title=f"{section.title} by subtype"))
+            colours = colours_for(self.table["subtype"].dropna())
+            sections.append(self.survival.section(warning, colours=colours))
         return sections
 
     def methods(self) -> Methods:
-        methods = map_methods(self.analysis, self.steps) + self.search.methods()
-        if self.gene_sets is not None:
+        methods = Methods("")
+        if self.search is not None:
+            methods = map_methods(self.analysis, self.steps) + self.search.methods()
+        if self.gene_sets is not None and self.has_map:
             methods += Methods(
                 f"Each spot was tested for each gene set of {self.gene_sets.source} that had at "
                 "least five measured genes, by the hypergeometric test."
             )
         if self.comparison is not None:
-            methods += group_methods(self.comparison, in_batches=self.steps.batch is not None)
+            methods += group_methods(self.comparison)
         if self.clinical is not None:
             methods += Methods(
                 "Subtypes were compared with clinical categories by Fisher's test, and with "
@@ -223,10 +248,4 @@ class PortraitsResult(WorkflowResult):
         )
 
     def attachments(self) -> dict[str, str]:
-        return {"explorer.html": self.explorer().page}
-
-    def with_symbols(self, genes: pd.DataFrame) -> pd.DataFrame:
-        """A table of genes, with a column of symbols if their names are Ensembl ids."""
-        if self.gene_sets is None or self.gene_sets.symbols is None:
-            return genes
-        return genes.assign(symbol=genes.index.map(self.gene_sets.symbols))
+        return {"explorer.html": self.explorer().page} if self.has_map else {}

@@ -10,8 +10,9 @@ import pandas as pd
 from lymphlib import datasets, io
 from lymphlib import portraits as method
 from lymphlib.datasets.gene_sets import COLLECTIONS
-from lymphlib.errors import InputError, name_some
+from lymphlib.errors import InputError, counted, name_some
 from lymphlib.genes import are_ensembl, match_symbols, name_parts
+from lymphlib.portraits.enrichment import enriched
 from lymphlib.workflows.inputs import FilePath
 from lymphlib.workflows.notes import Notes
 
@@ -51,7 +52,7 @@ def read_sets(sources: FilePath | Sequence[FilePath], notes: Notes) -> GeneSets 
             found = io.read_gene_sets(source)
         origin = Path(source).name
         origins.append(origin)
-        notes.tell(f"Read {origin}: {len(found):,} gene sets.")
+        notes.tell(f"Read {origin}: {counted(len(found), 'gene set')}.")
         for name, genes in found.items():
             clashes = name in sets and sets[name] != genes
             sets[f"{name} ({origin})" if clashes else name] = genes
@@ -81,7 +82,9 @@ def match_sets(given: GeneSets, genes: pd.Index, notes: Notes) -> GeneSets:
             "If those aren't symbols, give them symbols with --annotation."
         )
     if usable < len(sets):
-        notes.tell(f"Left out {len(sets) - usable:,} gene set(s) with under five measured genes.")
+        notes.tell(
+            f"Left out {counted(len(sets) - usable, 'gene set')} with under five measured genes."
+        )
     return GeneSets(measured, given.source, symbols)
 
 
@@ -90,7 +93,7 @@ def name_spots(analysis: "method.PortraitAnalysis", sets: GeneSets, notes: Notes
     measured = analysis.map.som.nodes_.index
     tests = method.enrich(analysis.spots.genes, sets.members, measured, symbols=sets.symbols)
     best = tests.groupby("spot").head(SETS_PER_SPOT)
-    leaders = best[best["q"] < 0.05].drop_duplicates("spot").nsmallest(SETS_PROFILED, "p")
+    leaders = enriched(best).drop_duplicates("spot").nsmallest(SETS_PROFILED, "p")
     if leaders.empty:
         notes.tell("No spot is rich in any gene set, at q < 0.05.")
         return SpotSets(best, leaders, None)

@@ -1,15 +1,16 @@
 """`lymphlib portraits`: files to a map, its spots, and any subtypes, outliers and differences."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from lymphlib import portraits as method
-from lymphlib.errors import InputError
-from lymphlib.genes import match_symbols
+from lymphlib.errors import InputError, counted
+from lymphlib.genes import LARGEST_LOG, match_symbols
 from lymphlib.io.expression.read import read_cohorts
 from lymphlib.io.tables.tcga import tissues
-from lymphlib.limits import LARGEST_LOG
+from lymphlib.portraits.beyond.analysis import LEAST_GENES, LEAST_SAMPLES
 from lymphlib.workflows.expression import hints_from
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import takes_options
@@ -17,13 +18,22 @@ from lymphlib.workflows.outcomes import GroupSurvival
 from lymphlib.workflows.outcomes import compare_groups as compare_survival
 from lymphlib.workflows.patients import Patients, read_patients
 from lymphlib.workflows.portraits.clinical import ClinicalTests, compare_columns
-from lymphlib.workflows.portraits.groups import describe_groups
-from lymphlib.workflows.portraits.mapping import MapSteps, describe_map
+from lymphlib.workflows.portraits.groups import describe_design, describe_groups
+from lymphlib.workflows.portraits.mapping import NO_MAP, MapSteps, describe_map, table_for_map
 from lymphlib.workflows.portraits.options import PortraitsOptions
 from lymphlib.workflows.portraits.result import PortraitsResult
 from lymphlib.workflows.portraits.sets import GeneSets, match_sets, name_spots, read_sets
 from lymphlib.workflows.portraits.subtypes import search_for_subtypes
-from lymphlib.workflows.result import check_destinations, write_result
+from lymphlib.workflows.result import check_outputs, write_result
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """The samples' `logs`, their `counts` if the file held some, and what is known of each."""
+
+    logs: pd.DataFrame
+    counts: pd.DataFrame | None
+    patients: Patients
 
 
 @takes_options(PortraitsOptions)
@@ -42,38 +52,43 @@ def portraits(options: PortraitsOptions) -> PortraitsResult:
     >>> result.table["subtype"].value_counts().to_dict()
     {'1': 15, '2': 15}
     """
-    check_destinations("portraits", options.report, options.save_map, overwrite=options.overwrite)
+    check_outputs("portraits", options)
     notes = Notes()
     saved_map = None if options.map is None else method.load_map(options.map)
     sets = read_sets(options.gene_sets, notes)
-    X, patients = _read_cohort(options, saved_map, notes, needs_genes=sets is not None)
+    cohort = _read_cohort(options, saved_map, notes, needs_genes=sets is not None)
+    patients = cohort.patients
     groups = None if options.groups is None else patients.column(options.groups, "--groups")
     batches = None if options.batch is None else patients.column(options.batch, "--batch")
-    sets = None if sets is None else match_sets(sets, X.columns, notes)
+    sets = None if sets is None else match_sets(sets, cohort.logs.columns, notes)
 
-    X = _without_batches(X, batches, notes)
-    analysis = _draw_map(X, saved_map, options, notes)
-    del X  # It can take gigabytes.
-    search = search_for_subtypes(analysis, options, notes)
-    analysis = search.analysis
-    spot_sets = None if sets is None else name_spots(analysis, sets, notes)
-
+    analysis, steps = _draw_map(cohort, batches, saved_map, options, notes)
     comparison = group_survival = None
     if groups is not None:
-        comparison = _compare_groups(analysis, groups, batches, sets, options, notes)
-        group_survival = compare_survival(patients, groups, notes, by=str(groups.name))
-    columns, survival = _compare_subtypes(analysis.samples["subtype"], patients, options, notes)
+        comparison = _compare_groups(analysis, cohort, groups, batches, sets, options, notes)
+        group_survival = compare_survival(
+            patients, groups, notes, by=str(groups.name), batch=batches
+        )
+    del cohort  # It can take gigabytes.
+
+    search = spot_sets = columns = survival = None
+    if analysis is not None:
+        spot_sets = None if sets is None else name_spots(analysis, sets, notes)
+        search = search_for_subtypes(analysis, options, notes)
+        subtypes = search.analysis.samples["subtype"]
+        columns, survival = _compare_subtypes(subtypes, patients, batches, options, notes)
 
     settings = options.settings(
-        subtypes=search.at_most,
-        size=None if saved_map else analysis.map.som.size_,
-        resamples=search.n_refits,
+        subtypes=search and search.at_most,
+        size=analysis.map.som.size_ if analysis and not saved_map else None,
+        resamples=search and search.n_refits,
         seed=options.seed if saved_map is None or columns or comparison else None,
     )
     result = PortraitsResult(
         notes=notes,
         settings=settings,
-        steps=MapSteps(options.batch, saved_map is not None, options.recentre),
+        inputs=options.input_files(),
+        steps=steps,
         search=search,
         gene_sets=sets,
         spot_sets=spot_sets,
@@ -82,7 +97,7 @@ def portraits(options: PortraitsOptions) -> PortraitsResult:
         survival=survival,
         group_survival=group_survival,
     )
-    saved = {} if options.save_map is None else {Path(options.save_map): analysis.map.to_bytes()}
+    saved = {Path(options.save_map): result.analysis.map.to_bytes()} if options.save_map else {}
     write_result(result, options.report, overwrite=options.overwrite, also=saved)
     return result
 
@@ -93,20 +108,27 @@ def _read_cohort(
     notes: Notes,
     *,
     needs_genes: bool,
-) -> tuple[pd.DataFrame, Patients]:
+) -> Cohort:
     [reading] = read_cohorts([options.expression], hints_from(options))
-    X = notes.take(reading)
+    X, counts = notes.take(reading), reading.counts
     if needs_genes and reading.numbered_probes:
         raise InputError("Gene sets need genes, not numbered probes: give --annotation.")
     X = _without_long_tail(X, notes)
     patients = read_patients(
-        X.index, options, notes, decimal=options.decimal, traits=tissues(X.index)
+        X.index,
+        options,
+        notes,
+        decimal=options.decimal,
+        traits=tissues(X.index),
+        needs_survival_to_adjust=options.groups is None,
     )
     if len(patients.samples) < len(X):
         X = X.loc[patients.samples]
     if saved_map is not None:
         X.columns = _spelt_like(X.columns, saved_map.normaliser.means_.index)
-    return X, patients
+    if counts is None or counts.isna().any(axis=None):  # Counts with gaps are treated as logs.
+        return Cohort(X, None, patients)
+    return Cohort(X, counts.loc[X.index].set_axis(X.columns, axis=1), patients)
 
 
 def _without_long_tail(X: pd.DataFrame, notes: Notes) -> pd.DataFrame:
@@ -115,7 +137,7 @@ def _without_long_tail(X: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     n_beyond = int((values > LARGEST_LOG).sum() + (values < -LARGEST_LOG).sum())
     if not 0 < n_beyond <= 0.01 * values.size:
         return X
-    notes.tell(f"Set {n_beyond:,} extreme value(s) to ±{LARGEST_LOG}.")
+    notes.tell(f"Set {counted(n_beyond, 'extreme value')} to ±{LARGEST_LOG}.")
     return X.clip(-LARGEST_LOG, LARGEST_LOG)
 
 
@@ -126,51 +148,65 @@ def _spelt_like(genes: pd.Index, known: pd.Index) -> pd.Index:
     return pd.Index([theirs.get(gene, gene) for gene in genes], name="gene")
 
 
-def _without_batches(X: pd.DataFrame, batches: pd.Series | None, notes: Notes) -> pd.DataFrame:
-    if batches is None:
-        return X
-    X = method.remove_batches(X, batches)
-    notes.tell(f"Gave each gene one mean in all {batches.nunique()} batches of {batches.name}.")
-    return X
-
-
 def _draw_map(
-    X: pd.DataFrame, saved_map: "method.PortraitMap | None", options: PortraitsOptions, notes: Notes
-) -> "method.PortraitAnalysis":
+    cohort: Cohort,
+    batches: pd.Series | None,
+    saved_map: "method.PortraitMap | None",
+    options: PortraitsOptions,
+    notes: Notes,
+) -> tuple["method.PortraitAnalysis | None", MapSteps]:
+    """Groups can be compared in a table that is too small for a map, and there is then none."""
+    needs_map = options.groups is None or saved_map or options.save_map or options.force_subtypes
+    if not needs_map and len(cohort.logs) < LEAST_SAMPLES:
+        return None, MapSteps()
+    X, steps = table_for_map(cohort.logs, cohort.counts, batches, options, notes)
+    if not needs_map and X.shape[1] < LEAST_GENES:
+        return None, MapSteps()
     analysis = method.analyse(
         X, on=saved_map, recentre=options.recentre, size=options.size, n_subtypes=None
     )
     describe_map(analysis, X.columns, notes)
-    return analysis
+    return analysis, steps
 
 
 def _compare_groups(
-    analysis: "method.PortraitAnalysis",
+    analysis: "method.PortraitAnalysis | None",
+    cohort: Cohort,
     groups: pd.Series,
     batches: pd.Series | None,
     sets: GeneSets | None,
     options: PortraitsOptions,
     notes: Notes,
 ) -> "method.GroupComparison":
+    if analysis is None:
+        notes.tell(NO_MAP)
     comparison = method.compare_groups(
         analysis,
         groups,
+        values=cohort.logs if cohort.counts is None else cohort.counts,
+        counts=cohort.counts is not None,
         gene_sets=None if sets is None else sets.members,
         symbols=None if sets is None else sets.symbols,
         batch=batches,
+        covariates=cohort.patients.covariates(),
+        patients=cohort.patients.ids,
         random_state=options.seed,
         n_jobs=options.jobs,
     )
-    notes.tell(*describe_groups(comparison, len(groups)))
+    notes.tell(*describe_groups(comparison), *describe_design(comparison))
     return comparison
 
 
 def _compare_subtypes(
-    subtypes: pd.Series, patients: Patients, options: PortraitsOptions, notes: Notes
+    subtypes: pd.Series,
+    patients: Patients,
+    batches: pd.Series | None,
+    options: PortraitsOptions,
+    notes: Notes,
 ) -> tuple[ClinicalTests | None, GroupSurvival | None]:
     if subtypes.nunique() >= 2:
-        columns = compare_columns(subtypes, patients.features, notes, options.seed, options.jobs)
-        return columns, compare_survival(patients, subtypes, notes, by="subtype")
+        columns = compare_columns(subtypes, patients, notes, options.seed, options.jobs)
+        return columns, compare_survival(patients, subtypes, notes, by="subtype", batch=batches)
     if options.has_table:
         hint = " To compare groups of your own, name their column in --groups."
         notes.tell(

@@ -38,9 +38,23 @@ def test_means_and_differences_are_the_plain_ones(toy):
     assert found.untested == ["d"]
     assert found.summary()["samples"].to_dict() == {"a": 5, "b": 20, "c": 30}
     row = found.spots.iloc[0]
-    profile = toy.result.spots.profiles[row["spot"]]
-    both = [stats.ttest_ind(profile[:5], profile[5:55], equal_var=v).pvalue for v in (True, False)]
-    assert row["p"] == pytest.approx(max(both))
+    score = toy.result.expression[toy.result.spots.genes[row["spot"]]].mean(axis=1)
+    assert row["effect"] == pytest.approx(score[:5].mean() - score[5:55].mean())
+
+
+@pytest.mark.parametrize("size", [4, 30])
+def test_a_spot_gets_the_larger_of_students_and_welchs_p(toy, size):
+    is_first = np.random.default_rng(0).permutation(60) < size
+    found = method.compare_groups(toy.result, is_first).spots.query("group").set_index("spot")
+    sizes = np.array([size, 60 - size])
+    alike_freedom = (1 / sizes).sum() ** 2 / (1 / sizes**2 / (sizes - 1)).sum()
+    for spot, genes in toy.result.spots.genes.items():
+        score = toy.result.expression[genes].mean(axis=1)
+        student, welch = (
+            stats.ttest_ind(score[is_first], score[~is_first], equal_var=v) for v in (True, False)
+        )
+        expected = max(student.pvalue, 2 * stats.t.sf(abs(welch.statistic), alike_freedom))
+        assert found.loc[spot, "p"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("sizes", [(30, 30), (4, 56), (10, 20, 30)])
@@ -97,10 +111,11 @@ def test_every_spot_has_a_row(toy, names):
     assert table.loc["A", "leading_genes"].split(", ")[0] in spots.genes["A"]
 
 
-def test_with_pairs_as_batches_the_test_of_a_spot_is_the_paired_one(toy):
-    found = method.compare_groups(toy.result, ["a", "b"] * 30, batch=np.arange(60) // 2)
+@pytest.mark.parametrize("keyword", ["batch", "patients"])
+def test_with_pairs_the_test_of_a_spot_is_the_paired_one(toy, keyword):
+    found = method.compare_groups(toy.result, ["a", "b"] * 30, **{keyword: np.arange(60) // 2})
     row = found.spots.iloc[0]
-    profile = toy.result.spots.profiles[row["spot"]]
+    profile = toy.result.expression[toy.result.spots.genes[row["spot"]]].mean(axis=1)
     assert row["p"] == pytest.approx(stats.ttest_rel(profile[::2], profile[1::2]).pvalue)
 
 
@@ -123,9 +138,9 @@ def test_long_tails_in_a_small_group_are_no_finding_but_planted_genes_still_are(
     assert (genes.query("group == 'few' and q < 0.05")["gene"] < 50).sum() >= 45
 
 
-@pytest.mark.parametrize("size", [3, 5, 10])
+@pytest.mark.parametrize("size", [3, 10])
 def test_with_normal_noise_q_stays_that_of_the_t_test(toy, size):
-    groups = ["a"] * size + ["b"] * size + [None] * (60 - 2 * size)
+    groups = ["a"] * size + ["b"] * (60 - size)
     X = pd.DataFrame(np.random.default_rng(size).normal(size=(60, 900)), toy.X.index)
     X.iloc[:size, :50] += 5
     found = method.compare_groups(replace(toy.result, expression=X), groups)

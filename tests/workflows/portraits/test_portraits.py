@@ -131,6 +131,12 @@ def test_a_batch_is_named_and_can_be_removed(cli, noise):
     assert "shares no batch" in cli("portraits", X, *options, fails=True)
 
 
+def test_a_patients_samples_count_once_against_the_clinical_table(three_groups, patients):
+    twice = patients.assign(patient_id=np.arange(36) // 2).iloc[:, [-1, 1, 3]]
+    result = ll.workflows.portraits(three_groups, clinical=twice, size=6, resamples=1)
+    assert result.tables()["clinical"]["patients"].to_dict() == {"first": 18, "age": 18}
+
+
 def test_a_subtype_of_tcgas_normals_is_said_to_be(three_groups):
     barcodes = [f"TCGA-AB-{1000 + n}-{'11' if n < 12 else '01'}A" for n in range(36)]
     result = ll.workflows.portraits(three_groups.set_axis(barcodes), size=6, resamples=1)

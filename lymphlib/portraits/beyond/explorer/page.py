@@ -18,10 +18,9 @@ from lymphlib.errors import InputError, name_some, require_unique
 from lymphlib.files import write_files
 from lymphlib.portraits.beyond.analysis import PortraitAnalysis
 from lymphlib.portraits.beyond.explorer.aliases import other_names
-from lymphlib.portraits.beyond.group_genes import SIGNIFICANT
 from lymphlib.portraits.beyond.groups import MOST_GROUPS
 from lymphlib.portraits.beyond.spot_tables import ranked_genes
-from lymphlib.portraits.enrichment import GeneSets, enrich
+from lymphlib.portraits.enrichment import GeneSets, enrich, enriched
 from lymphlib.stats.alignment import align_to
 from lymphlib.style import EXPRESSION_COLOURS, number
 
@@ -193,7 +192,7 @@ def _enriched_sets(
 ) -> dict[str, dict[str, Any]]:
     modules = analysis.spots.genes
     table = enrich(modules, gene_sets, names.index, symbols=symbols)
-    best = table[table["q"] < SIGNIFICANT].groupby("spot").head(MOST_SETS)
+    best = enriched(table).groupby("spot").head(MOST_SETS)
     found: dict[str, dict[str, Any]] = {letter: {"sets": []} for letter in modules}
     for row in best.itertuples():
         inside = (names if symbols is None else symbols).reindex(modules[row.spot])
