@@ -1,11 +1,12 @@
 """Outlier samples, and the rare spots that betray them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from lymphlib.errors import counted
 from lymphlib.portraits.spots import Spots
 from lymphlib.portraits.tables import Table, as_table, blocks, positions
 from lymphlib.stats.result import Result
@@ -14,6 +15,7 @@ EXTREME = 4  # Robust standard deviations from a gene's median.
 RARE = 0.1  # What more of the samples share is a subtype, not an outlier.
 LEAST_GENES = 10
 LEAST_SHARE = 0.25  # Of a spot's genes.
+MOST_LEFT_OUT = 0.1  # Of all genes.
 MOST_RESCALING = 1.5  # Arrays differ in contrast, but a larger difference is itself suspect.
 SD_PER_IQR = 0.7413
 
@@ -31,7 +33,8 @@ class Outliers(Result):
         The letters of the outlier spots.
     genes : Index
         Their genes, and others that are extreme in most of the same samples and in few besides.
-        Leave these out, and train again.
+        Leave these out, and train again. They are at most a tenth of all genes: an outlier that
+        differs more widely is another kind of sample, and its most extreme genes are taken.
     screen : Screen
         The same test, for later samples.
     """
@@ -43,8 +46,8 @@ class Outliers(Result):
 
     def heading(self) -> str:
         return (
-            f"{self.samples['outlier'].sum()} outlier sample(s); {len(self.spots)} outlier "
-            f"spot(s) with {len(self.genes)} genes"
+            f"{counted(self.samples['outlier'].sum(), 'outlier sample')}; "
+            f"{counted(len(self.spots), 'outlier spot')} with {counted(len(self.genes), 'gene')}"
         )
 
     def summary(self) -> pd.DataFrame:
@@ -130,7 +133,10 @@ def find_outliers(X: Table, spots: Spots, genes: pd.Index | None = None) -> Outl
     for letter in first.spots:
         carriers = [letter in letters.split() for letters in first.samples["spots"]]
         usual.loc[loose & (extreme[carriers].mean(axis=0) > 0.5), "spot"] = letter
-    return Screen(usual, contrast, float(limit)).apply(table) if first.spots else first
+    found = Screen(usual, contrast, float(limit)).apply(table) if first.spots else first
+    extremity = table[found.genes].std() / usual.loc[found.genes, "spread"]
+    farthest = extremity.nlargest(int(MOST_LEFT_OUT * len(genes))).index
+    return replace(found, genes=found.genes[found.genes.isin(farthest)])
 
 
 def _rows(table: pd.DataFrame, genes: pd.Index) -> Iterator[np.ndarray]:

@@ -1,6 +1,5 @@
 """Pictures of the samples: heat maps, profiles, trees, networks and consensus."""
 
-import textwrap
 from collections.abc import Hashable, Mapping
 
 import matplotlib.pyplot as plt
@@ -12,7 +11,7 @@ from matplotlib.collections import LineCollection
 from lymphlib.portraits.consensus import Consensus
 from lymphlib.portraits.similarity import SampleGraph
 from lymphlib.stats.alignment import align_to
-from lymphlib.style import EXPRESSION_COLOURS, GREY, colours_for
+from lymphlib.style import EXPRESSION_COLOURS, GREY, colours_for, short_label
 
 Colours = Mapping[Hashable, str] | None
 LETTERS_PER_INCH = 15
@@ -32,8 +31,8 @@ def plot_samples(
         marker = MARKERS[turn % len(MARKERS)]
         marks.append(ax.scatter(x, y, 16, colours[group], marker=marker, linewidths=0, zorder=2))
     # Above the axes, where it covers no sample.
-    names = [textwrap.fill(str(group), 24) for group in members]
-    columns = min(len(names), max(36 // (max(map(len, names)) + 4), 2))
+    names = [short_label(group) for group in members]
+    columns = min(len(names), max(36 // (max(map(len, names)) + 4), 1))
     legend = ax.legend(
         marks,
         names,
@@ -153,13 +152,13 @@ def _name_groups(ax: Axes, members: dict[Hashable, np.ndarray], side: str) -> No
     sizes = np.array([len(rows) for rows in members.values()])
     ends = np.cumsum(sizes) - 0.5
     axis, rule = (ax.xaxis, ax.axvline) if side == "x" else (ax.yaxis, ax.axhline)
-    names = [textwrap.fill(str(group), 20) for group in members]
+    names = [short_label(group, 20) for group in members]
     axis.set_ticks(ends - sizes / 2, names, parse_math=False)
     # A name that is wider than its group would run into its neighbour's.
     room = (
         LETTERS_PER_INCH * ax.bbox.width / ax.figure.dpi * np.diff(ends - sizes / 2) / sizes.sum()
     )
-    lengths = np.array([min(len(name), 20) + 1 for name in names])
+    lengths = np.array([len(name) + 1 for name in names])
     if side == "x" and ((lengths[1:] + lengths[:-1]) / 2 > room).any():
         axis.set_tick_params(labelrotation=90)
     axis.set_tick_params(length=0)

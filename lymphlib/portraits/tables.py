@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lymphlib.errors import InputError, name_some, require_unique
+from lymphlib.errors import InputError, counted, name_some, require_unique
 
 Table: TypeAlias = pd.DataFrame | ArrayLike
 BLOCK_VALUES = 2**19
@@ -21,8 +21,9 @@ def as_table(X: Table, *, gaps: bool = False, least_samples: int = 1) -> pd.Data
     table = pd.DataFrame(X, copy=False)
     if len(table) < least_samples or table.shape[1] == 0:
         raise InputError(
-            f"The table has {len(table)} sample(s) and {table.shape[1]} column(s); "
-            f"this step needs at least {least_samples} sample(s), in rows."
+            f"The table has {counted(len(table), 'sample')} and "
+            f"{counted(table.shape[1], 'column')}; this step needs at least "
+            f"{counted(least_samples, 'sample')}, in rows."
         )
     for what, labels in [("samples", table.index), ("genes", table.columns)]:
         if not labels.is_unique:  # An index remembers this, so most calls cost nothing.

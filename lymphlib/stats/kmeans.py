@@ -7,6 +7,7 @@ would take longer than the work. Here all runs share each matrix product.
 import numpy as np
 
 MOST_STEPS = 300
+STEPS_ON_EACH = 8
 
 
 def nearest_centre(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -64,15 +65,32 @@ def best_k_means(
     return labels[best], centres[best] + origin, float(within)
 
 
-def spread_starts(points: np.ndarray, k: int, n_runs: int, rng: np.random.Generator) -> np.ndarray:
-    """Starts by k-means++: a point is drawn in proportion to its squared distance from the rest."""
-    starts = np.empty((n_runs, k, points.shape[1]))
-    squares = np.einsum("ij,ij->i", points, points)
-    chances = np.ones((n_runs, len(points)))
-    for turn in range(k):
-        totals = chances.cumsum(axis=1)
-        drawn = (totals < rng.random((n_runs, 1)) * totals[:, -1:]).sum(axis=1)
-        starts[:, turn] = points[drawn]
-        distances = np.maximum(squares + squares[drawn, None] - 2 * points[drawn] @ points.T, 0)
-        chances = distances if turn == 0 else np.minimum(chances, distances)
-    return starts
+def k_means_on_each(
+    tables: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A few steps of k-means on many centred tables at once, such as those of a simulated null.
+
+    `tables` is tables × points × dimensions, and `starts` tables × runs × k × dimensions. For each
+    table and run, it gives the points' labels, the clusters' sizes, and what each cluster adds to
+    the sum of squares between them.
+    """
+    n_tables, n_runs, k, n_dimensions = starts.shape
+    points = tables.astype(np.float32)
+    columns = np.ascontiguousarray(points.transpose(0, 2, 1))
+    centres = starts.astype(np.float32).swapaxes(1, 2).reshape(n_tables, -1, n_dimensions)
+    for _ in range(STEPS_ON_EACH):
+        scores = centres @ columns - (centres**2).sum(axis=2, keepdims=True) / 2
+        scores = scores.reshape(n_tables, k, -1)
+        members = scores == scores.max(axis=1, keepdims=True)
+        for cluster in range(1, k):  # A tie goes to the first cluster.
+            members[:, cluster] &= ~members[:, :cluster].any(axis=1)
+        weights = members.reshape(n_tables, k * n_runs, -1).astype(np.float32)
+        sizes = weights.sum(axis=2)
+        centres = weights @ points / np.maximum(sizes, 1)[:, :, None]
+    between = sizes * (centres**2).sum(axis=2)
+    by_cluster = (n_tables, k, n_runs)
+    return (
+        members.argmax(axis=1).reshape(n_tables, n_runs, -1),
+        sizes.reshape(by_cluster).swapaxes(1, 2),
+        between.reshape(by_cluster).swapaxes(1, 2),
+    )

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
-from lymphlib.stats.kmeans import best_k_means, k_means, spread_starts
+from lymphlib.stats.kmeans import STEPS_ON_EACH, best_k_means, k_means, k_means_on_each
 
 
 @given(st.integers(0, 1000))
@@ -39,7 +39,22 @@ def test_one_step_moves_the_centres_once():
 
 
 @given(st.integers(0, 1000))
-def test_spread_starts_take_one_point_of_each_far_clump(seed):
-    points = np.repeat([[0.0], [50.0], [90.0]], [30, 2, 1], axis=0)
-    starts = spread_starts(points, 3, 4, np.random.default_rng(seed))
-    assert (np.sort(starts[:, :, 0]) == [0, 50, 90]).all()
+def test_each_table_gets_the_clusters_of_as_many_steps_on_its_own(seed):
+    tables = np.random.default_rng(seed).normal(size=(3, 40, 2))
+    tables -= tables.mean(axis=1, keepdims=True)
+    starts = tables[:, :6].reshape(3, 2, 3, 2)
+    labels, sizes, between = k_means_on_each(tables, starts)
+    for table, run in np.ndindex(3, 2):
+        own, _ = k_means(tables[table], starts[table, run][None], max_steps=STEPS_ON_EACH - 1)
+        clusters = [tables[table][own[0] == cluster] for cluster in range(3)]
+        assert labels[table, run].tolist() == own[0].tolist()
+        assert sizes[table, run].tolist() == list(map(len, clusters))
+        within = sum(
+            len(cluster) * cluster.var(axis=0).sum() for cluster in clusters if len(cluster)
+        )
+        assert between[table, run].sum() == pytest.approx((tables[table] ** 2).sum() - within, 1e-4)
+
+
+def test_a_point_between_equal_centres_is_counted_once():
+    tables = np.array([[[-1.0], [-1.0], [2.0]]])
+    assert k_means_on_each(tables, tables[:, None])[1].sum() == 3

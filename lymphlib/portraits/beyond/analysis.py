@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lymphlib.errors import InputError
+from lymphlib.errors import InputError, counted
 from lymphlib.portraits.beyond.centroids import BoundedCentroids, reach_of
 from lymphlib.portraits.beyond.frozen import PortraitMap
 from lymphlib.portraits.normalisation import Normaliser
 from lymphlib.portraits.outliers import Outliers, find_outliers
 from lymphlib.portraits.som import SOM
-from lymphlib.portraits.spots import Spots, find_spots, spots_at
+from lymphlib.portraits.spots import Spots, find_spots, node_profiles, spots_at
 from lymphlib.portraits.subtypes import bootstrap_stability, choose_prototypes, cluster_from_spots
 from lymphlib.portraits.tables import Table, as_table
 from lymphlib.stats.resampling import Seed
@@ -61,7 +61,8 @@ class PortraitAnalysis(Result):
         return len(self.map.subtypes)
 
     def heading(self) -> str:
-        return f"{self.map.heading()}: {len(self.samples):,} samples, {len(self.spots.genes)} spots"
+        samples, spots = len(self.samples), len(self.spots.genes)
+        return f"{self.map.heading()}: {counted(samples, 'sample')}, {counted(spots, 'spot')}"
 
     def summary(self) -> pd.DataFrame:
         return self.samples.groupby("subtype").agg(
@@ -173,7 +174,10 @@ def train_map(
     if correct and len(outliers.genes):
         som, portraits, spots = _draw(expression.drop(columns=outliers.genes), size)
     samples = no_subtypes(table.index).assign(outlier=outliers.samples["outlier"])
-    frozen = PortraitMap(normaliser, som, spots.nodes, None, outliers.screen, len(table))
+    r = spot_correlations(expression, spots)
+    frozen = PortraitMap(
+        normaliser, som, spots.nodes, None, outliers.screen, len(table), correlations=r
+    )
     return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen)
 
 
@@ -199,11 +203,19 @@ def project_on_map(X: Table, frozen: PortraitMap, *, recentre: bool = False) -> 
     portraits = frozen.som.transform(expression)
     samples = no_subtypes(expression.index)
     if frozen.centroids is not None:
-        alike = frozen.centroids.within_reach(portraits)
-        samples = frozen.centroids.assign(portraits).where(alike, axis=0)
+        samples = frozen.centroids.assign(portraits)
     samples["outlier"] = outliers.samples["outlier"]
     spots = spots_at(frozen.spot_nodes, frozen.som, portraits)
     return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen)
+
+
+def spot_correlations(expression: pd.DataFrame, spots: Spots) -> pd.Series:
+    """Each gene's correlation with the profile of its spot; 0 if either is constant."""
+    parts = []
+    for letter, genes in spots.genes.items():
+        profile = node_profiles(spots.profiles[[letter]].to_numpy())[:, 0]
+        parts.append(pd.Series(profile @ node_profiles(expression[genes].to_numpy()), genes))
+    return pd.concat(parts)
 
 
 def names_by_size(clusters: ArrayLike) -> dict[object, str]:

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from lymphlib.portraits.subtypes import Centroids
+from lymphlib.portraits.subtypes import Centroids, group_means
+from lymphlib.stats.components import principal_components
 from lymphlib.stats.kmeans import nearest_centre
 
 REACH = 2  # Times the root mean square distance of a subtype's members from its mean.
+MOST_AXES = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -21,27 +23,40 @@ class BoundedCentroids(Centroids):
     reach : ndarray
         How far from each mean a portrait may lie and still be like that subtype.
     axes : ndarray or None
-        Nodes × the axes along which nearness is judged, where gradients cross the subtypes.
+        Nodes × the axes along which nearness is judged, if not by plain distances.
     """
 
     reach: np.ndarray
     axes: np.ndarray | None = None
 
-    def nearest(self, portraits: np.ndarray, means: np.ndarray) -> np.ndarray:
-        return nearest_mean(portraits, means, self.axes)
-
-    def within_reach(self, portraits: pd.DataFrame) -> pd.Series:
-        """Whether each portrait is like its nearest subtype."""
+    def assign(self, portraits: pd.DataFrame) -> pd.DataFrame:
+        """As for `Centroids`, but a portrait beyond the reach of the nearest mean gets nothing."""
         distances = cdist(portraits, self.means)
         inside = distances.min(axis=1) <= self.reach[distances.argmin(axis=1)]
-        return pd.Series(inside, portraits.index)
+        return super().assign(portraits).where(pd.Series(inside, portraits.index), axis=0)
+
+    def nearest(self, portraits: np.ndarray, means: np.ndarray) -> np.ndarray:
+        if self.axes is not None:
+            portraits, means = portraits @ self.axes, means @ self.axes
+        return super().nearest(portraits, means)
 
 
-def nearest_mean(portraits: np.ndarray, means: np.ndarray, axes: np.ndarray | None) -> np.ndarray:
-    """For each portrait, the row of the nearest mean; along `axes`, if there are any."""
-    if axes is not None:
-        portraits, means = portraits @ axes, means @ axes
-    return nearest_centre(portraits, means[None])[0]
+def discriminant_axes(portraits: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Nodes × axes, scaled so that gradients within the groups count no more than their noise.
+
+    The nearest mean along these axes is Fisher's linear discriminant. `groups` count from 0.
+    """
+    scores, axes = principal_components(portraits, min(MOST_AXES, len(portraits) // 3))
+    residuals = scores - group_means(scores, groups).to_numpy()[groups]
+    _, spreads, turn = np.linalg.svd(residuals, full_matrices=False)
+    return axes @ turn.T / spreads.clip(1e-6 * np.linalg.norm(scores))
+
+
+def nearest_group(points: np.ndarray, rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The points in `rows` keep their `groups`, and each other point joins the nearest."""
+    nearest = nearest_centre(points, group_means(points[rows], groups).to_numpy()[None])[0]
+    nearest[rows] = groups
+    return nearest
 
 
 def reach_of(portraits: pd.DataFrame, labels: pd.Series, means: pd.DataFrame) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Subtypes whose number the data choose, and their stability when the map is trained again.
+"""Subtypes whose number the data choose, and how often they come back in part of the cohort.
 
 The paper chose four subtypes by eye, and resampled its portraits with the map held fixed. Both
 steps pass pure noise, because the map has already sorted the noise into smooth patterns.
@@ -6,59 +6,93 @@ steps pass pure noise, because the map has already sorted the noise into smooth 
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from lymphlib.errors import InputError
 from lymphlib.portraits.beyond.analysis import PortraitAnalysis, names_by_size, no_subtypes
-from lymphlib.portraits.beyond.centroids import BoundedCentroids, reach_of
-from lymphlib.portraits.beyond.crossed import discriminant_axes
-from lymphlib.portraits.beyond.division import NO_GROUP, forced_groups, separate_groups
-from lymphlib.portraits.beyond.refits import match_groups, refit
-from lymphlib.portraits.beyond.separation import BEYOND_DOUBT, null_p, valley_p
+from lymphlib.portraits.beyond.centroids import (
+    BoundedCentroids,
+    discriminant_axes,
+    nearest_group,
+    reach_of,
+)
+from lymphlib.portraits.beyond.divisions import LEVEL, Division, cut_in_two, divide, variable_genes
 from lymphlib.portraits.som import SOM
-from lymphlib.portraits.spots import find_spots
-from lymphlib.portraits.subtypes import KEPT_ROUNDS, LEAST_MEMBERS, group_means
-from lymphlib.stats.resampling import Seed
+from lymphlib.portraits.spots import Spots, find_spots
+from lymphlib.portraits.subtypes import (
+    KEPT_ROUNDS,
+    LEAST_MEMBERS,
+    choose_prototypes,
+    cluster_from_spots,
+    group_means,
+)
+from lymphlib.stats.alignment import align_to
+from lymphlib.stats.resampling import Seed, resample
 
-N_NULL, N_NULL_IN_REFITS = 100, 30
+N_NULL, N_NULL_IN_REFITS = 100, 20
+SHARE_IN_REFIT = 0.8
+MOST_PATIENTS = 500  # In one search, whose time grows with their square.
+NO_GROUP = -1
+GAP, CONTINUUM, BEYOND_LIMIT = "gap", "possible continuum", "beyond the limit"
+NEAR_MISS, ONE_CLOUD = "near miss", "one cloud"
+NEAR = 5  # Times the level.
+COLUMNS = ["subtypes", "first", "second", "sizes", "z", "p", "level", "gap_p", "verdict", "genes"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Discovery(PortraitAnalysis):
     """A `PortraitAnalysis` with the evidence for its subtypes.
 
-    In `samples`, `stability` is the share of refits that gave the sample the same subtype. Both
-    `subtype` and `stability` are missing for a sample that has no subtype.
+    In `samples`, `stability` is the share of refits that set the sample's subtype apart from all
+    others, and kept the sample in it. It is missing, like `subtype`, for a sample that has none.
 
     Attributes
     ----------
-    borders : DataFrame
-        For every two subtypes, `first` and `second`: the `p` that one normal cloud would be cut
-        as sharply, down to 0.01. It is empty if there are no subtypes, or if they were forced.
+    divisions : DataFrame
+        A row for each set of `subtypes` that was tested, from the whole cohort down. It has the
+        subtypes on the `first` and the `second` side of the cut, if that was made; the sides'
+        `sizes`; `z` and `p` against one cloud, and the `level` that `p` had to reach; the dip
+        test's `gap_p`; the `verdict`; and the `genes` that differ most between the sides.
     refits : Series
         The number of subtypes that each refit found.
     """
 
-    borders: pd.DataFrame
+    divisions: pd.DataFrame
     refits: pd.Series
+
+    @property
+    def borders(self) -> pd.DataFrame:
+        """For every two subtypes, `first` and `second`: the `p` and `verdict` of their division."""
+        rows = []
+        for division in self.divisions.dropna(subset="first").itertuples():
+            for pair in product(division.first.split(", "), division.second.split(", ")):
+                first, second = sorted(pair, key=int)
+                rows.append((first, second, division.p, division.verdict))
+        return pd.DataFrame(sorted(rows), columns=["first", "second", "p", "verdict"])
 
 
 def discover_subtypes(
     analysis: PortraitAnalysis,
     at_most: int = 4,
     *,
+    patients: pd.Series | ArrayLike | None = None,
     n_refits: int = 20,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Discovery:
-    """Find up to `at_most` subtypes, or none, and see whether they come back.
+    """Find up to `at_most` subtypes, or none; grade them; and see whether they come back.
 
-    Every two subtypes must have a gap between them, and be cut more sharply by k-means than one
-    normal cloud would be. Outliers take no part in that, and then join a subtype that they are
-    like. Each refit draws 80% of the samples, centres their genes, trains a new map and searches
-    for subtypes again, their number included. The other samples join the nearest that it finds.
+    The cohort is divided in two, and each part again, for as long as k-means clusters it more
+    tightly than clouds with a single peak. A dip test then tells whether a gap parts the two
+    sides, or whether they may be sectors of a continuum. Each refit repeats the search on 80% of
+    the patients.
+
+    `patients` names each sample's patient. A search takes one sample of each, for at most 500, and
+    no outlier. The other samples then join a subtype that they are like.
 
     Examples
     --------
@@ -67,30 +101,31 @@ def discover_subtypes(
     >>> ll.portraits.discover_subtypes(ll.portraits.analyse(noise, n_subtypes=None)).n_subtypes
     0
     >>> X = noise + 3 * np.kron(np.eye(3), np.ones((10, 40)))
-    >>> ll.portraits.discover_subtypes(ll.portraits.analyse(X, n_subtypes=None)).n_subtypes
-    3
+    >>> found = ll.portraits.discover_subtypes(ll.portraits.analyse(X, n_subtypes=None))
+    >>> found.n_subtypes, found.borders["verdict"].tolist()
+    (3, ['gap', 'gap', 'gap'])
     """
     if at_most < 2:
         raise InputError(f"The number of subtypes must be at least 2, not {at_most}.")
-    rng = np.random.default_rng(random_state)
-    usual = ~analysis.samples["outlier"].to_numpy()
-    groups = np.full(len(usual), NO_GROUP)
-    test = partial(null_p, n_null=N_NULL, rng=rng, n_jobs=n_jobs)
-    portraits = analysis.portraits.to_numpy()
-    groups[usual], borders = separate_groups(portraits[usual], at_most, rng, test)
-    if not borders:
-        return _discovery(analysis, no_subtypes(analysis.samples.index), None, [], [], tested=True)
+    rng, samples = np.random.default_rng(random_state), analysis.samples.index
+    ids = align_to(samples, samples if patients is None else patients, "patients")
+    # Each usual sample's patient, by its row. A sample with no patient stands for itself.
+    owners = pd.Series(np.where(ids.isna(), -1 - np.arange(len(ids)), pd.factorize(ids)[0]))
+    owners = owners[~analysis.samples["outlier"].to_numpy()]
+    rows = _one_sample_each(owners, 1, rng)
+    genes = variable_genes(analysis.expression, analysis.map.normaliser.means_, rows)
+    groups, tried = divide(genes.to_numpy()[rows], at_most, N_NULL, rng)
+    names = pd.Series(groups, samples[rows]).map(names_by_size(groups))
+    evidence = [_evidence(division, names, genes.iloc[rows], rng) for division in tried]
+    if groups.max() == 0:
+        return _discovery(analysis, no_subtypes(samples), None, evidence, [], tested=True)
 
-    names = names_by_size(groups[groups != NO_GROUP])
-    labels = pd.Series(groups, analysis.samples.index).map(names)
-    refits = refit(analysis, usual, partial(_separate, at_most), n_refits, rng, n_jobs)
-    subtypes, centroids = _stability(analysis.portraits, labels, refits)
-    rows = []
-    for border in borders:
-        first, second = sorted([names[border.first], names[border.second]], key=int)
-        rows.append((first, second, max(border.null_p, 1 / N_NULL)))
-    counts = refits.max(axis=1) + 1
-    return _discovery(analysis, subtypes, centroids, sorted(rows), counts, tested=True)
+    portraits = analysis.portraits.to_numpy()
+    task = partial(_search_again, genes.to_numpy(), portraits, owners, at_most)
+    refits = resample(task, n_refits, label="Refits", batch_size=1, random_state=rng, n_jobs=n_jobs)
+    axes = discriminant_axes(portraits[rows], groups)
+    subtypes, centroids = _stability(analysis.portraits, names.reindex(samples), refits, axes)
+    return _discovery(analysis, subtypes, centroids, evidence, refits, tested=True)
 
 
 def force_subtypes(
@@ -103,7 +138,8 @@ def force_subtypes(
 ) -> Discovery:
     """The paper's division into `count` subtypes, whether or not the cohort has any.
 
-    They are named "1 (forced)" and so on. Stability is from refits, as in `discover_subtypes`.
+    They are named "1 (forced)" and so on. They come from the map's spots, so each refit trains a
+    map of its own on 80% of the samples.
 
     Examples
     --------
@@ -118,49 +154,121 @@ def force_subtypes(
         raise InputError(
             f"{len(analysis.samples)} samples can be forced into 2 to {most} subtypes, not {count}."
         )
-    rng = np.random.default_rng(random_state)
-    groups = forced_groups(analysis.portraits.to_numpy(), analysis.spots, count, rng)
+    rng, som = np.random.default_rng(random_state), analysis.map.som
+    groups = _forced_groups(analysis.portraits.to_numpy(), analysis.spots, count, rng)
     labels = pd.Series(groups, analysis.portraits.index).map(names_by_size(groups)) + " (forced)"
-    everyone = np.ones(len(groups), dtype=bool)
-    refits = refit(analysis, everyone, partial(_force, count), n_refits, rng, n_jobs)
-    subtypes, centroids = _stability(analysis.portraits, labels, refits)
-    return _discovery(analysis, subtypes, centroids, [], refits.max(axis=1) + 1, tested=False)
+    task = partial(_force_again, analysis.expression[som.nodes_.index].to_numpy(), som.size_, count)
+    refits = resample(task, n_refits, label="Refits", batch_size=1, random_state=rng, n_jobs=n_jobs)
+    subtypes, centroids = _stability(analysis.portraits, labels, refits, None)
+    return _discovery(analysis, subtypes, centroids, [], refits, tested=False)
 
 
-def _separate(at_most: int, _: SOM, portraits: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    def test(first: np.ndarray, second: np.ndarray) -> float:
-        if valley_p(first, second) < BEYOND_DOUBT:
-            return 0.0  # Spares a refit the simulation.
-        return null_p(first, second, N_NULL_IN_REFITS, rng, n_jobs=1)
+def match_groups(found: np.ndarray, original: np.ndarray) -> np.ndarray:
+    """Give each group of a refit the number of the original subtype that most of it comes from.
 
-    return separate_groups(portraits, at_most, rng, test)[0]
+    A group that holds the bulk of two subtypes gets `NO_GROUP`: the refit didn't tell them apart.
+    """
+    shared = np.zeros((found.max() + 1, original.max() + 1))
+    known = original != NO_GROUP
+    np.add.at(shared, (found[known], original[known]), 1)
+    subtypes_held = np.bincount(shared.argmax(axis=0), minlength=len(shared))
+    return np.where(subtypes_held > 1, NO_GROUP, shared.argmax(axis=1))[found]
 
 
-def _force(count: int, som: SOM, portraits: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return forced_groups(portraits, find_spots(som, portraits), count, rng)
+def _one_sample_each(owners: pd.Series, share: float, rng: np.random.Generator) -> np.ndarray:
+    """The row of one random sample for each of a `share` of the patients."""
+    rows = owners.sample(frac=1, random_state=rng).drop_duplicates().index
+    return np.sort(rng.permutation(rows)[: round(share * min(len(rows), MOST_PATIENTS))])
+
+
+def _search_again(
+    genes: np.ndarray,
+    portraits: np.ndarray,
+    owners: pd.Series,
+    at_most: int,
+    rng: np.random.Generator,
+    _: int,
+) -> np.ndarray:
+    rows = _one_sample_each(owners, SHARE_IN_REFIT, rng)
+    found, _divisions = divide(genes[rows], at_most, N_NULL_IN_REFITS, rng)
+    return nearest_group(portraits @ discriminant_axes(portraits[rows], found), rows, found)
+
+
+def _force_again(
+    expression: np.ndarray, size: int, count: int, rng: np.random.Generator, _: int
+) -> np.ndarray:
+    rows = np.sort(rng.permutation(len(expression))[: round(SHARE_IN_REFIT * len(expression))])
+    genes = expression.T.take(rows, axis=1)
+    genes -= genes.mean(axis=1, keepdims=True)
+    som = SOM(size).fit(genes.T)
+    # A portrait is a weighted mean of genes, so centring the portraits centres the genes.
+    portraits = som.transform(expression)
+    portraits -= portraits[rows].mean(axis=0)
+    found = _forced_groups(portraits[rows], find_spots(som, portraits[rows]), count, rng)
+    return nearest_group(portraits, rows, found)
+
+
+def _forced_groups(
+    portraits: np.ndarray, spots: Spots, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The paper's k-means. If the spots give too few clusters, the widest is cut in two."""
+    points = np.ascontiguousarray(portraits)
+    try:
+        prototypes = choose_prototypes(spots, count)
+    except InputError:
+        groups = np.zeros(len(points), dtype=int)
+    else:
+        groups = pd.factorize(cluster_from_spots(points, spots, prototypes))[0]
+    for new in range(groups.max() + 1, count):
+        clusters = [points[groups == old] for old in range(new)]
+        scatter = [len(cluster) * cluster.var(axis=0).sum() for cluster in clusters]
+        rows = np.flatnonzero(groups == np.argmax(scatter))
+        groups[rows[cut_in_two(points[rows], rng)]] = new
+    return groups
+
+
+def _evidence(
+    division: Division, names: pd.Series, genes: pd.DataFrame, rng: np.random.Generator
+) -> dict[str, object]:
+    """A row of `Discovery.divisions`. `names` has the subtype of each sample that was searched."""
+
+    def listed(rows: np.ndarray) -> str:
+        return ", ".join(sorted(set(names.iloc[rows]), key=int))
+
+    first, second = sorted(division.sides(), key=len, reverse=True)
+    leading = np.argsort(-np.abs(division.difference(genes.to_numpy())))[:3]
+    row = {
+        "subtypes": "all" if len(division.rows) == len(names) else listed(division.rows),
+        "sizes": f"{len(first)} and {len(second)}",
+        "z": division.z,
+        "p": division.p,
+        "level": division.level,
+        "genes": ", ".join(map(str, genes.columns[leading])),
+    }
+    if division.p > division.level:
+        return row | {"verdict": NEAR_MISS if division.p <= NEAR * division.level else ONE_CLOUD}
+    if listed(first) == listed(second):
+        return row | {"verdict": BEYOND_LIMIT}
+    gap_p = division.gap_p(rng)
+    verdict = GAP if gap_p <= LEVEL else CONTINUUM
+    made = {"first": listed(first), "second": listed(second), "gap_p": gap_p, "verdict": verdict}
+    return row | made
 
 
 def _stability(
-    portraits: pd.DataFrame, labels: pd.Series, refits: np.ndarray
+    portraits: pd.DataFrame, labels: pd.Series, refits: list[np.ndarray], axes: np.ndarray | None
 ) -> tuple[pd.DataFrame, BoundedCentroids]:
     """Each sample's subtype and stability, and what gives new samples theirs."""
     means = group_means(portraits, labels.rename("subtype"))
-    original = means.index.get_indexer(labels)
-    matched = np.array([match_groups(found, original) for found in refits])
-    # Each refit has a map of its own, so its groups are drawn again on the map that is kept.
+    matched = [match_groups(found, means.index.get_indexer(labels)) for found in refits]
     rounds = [
         group_means(portraits, groups).reindex(range(len(means)))
         for groups in matched[:KEPT_ROUNDS]
     ]
     reach = reach_of(portraits, labels, means)
-    members = original != NO_GROUP
-    axes = discriminant_axes(portraits.to_numpy()[members], original[members])
     centroids = BoundedCentroids(means, np.array(rounds, dtype=np.float32), reach, axes)
-
-    left_out = portraits[labels.isna()]
-    nearest = centroids.assign(left_out)["subtype"]
-    labels = labels.where(labels.notna(), nearest[centroids.within_reach(left_out)])
-    stability = (matched == means.index.get_indexer(labels)).mean(axis=0)
+    labels = labels.where(labels.notna(), centroids.assign(portraits[labels.isna()])["subtype"])
+    stability = np.mean(matched == means.index.get_indexer(labels), axis=0)
     subtypes = pd.DataFrame({"subtype": labels, "stability": stability})
     return subtypes.where(labels.notna(), axis=0), centroids
 
@@ -169,11 +277,12 @@ def _discovery(
     analysis: PortraitAnalysis,
     subtypes: pd.DataFrame,
     centroids: BoundedCentroids | None,
-    borders: list[tuple],
-    counts: np.ndarray | list[int],
+    evidence: list[dict[str, object]],
+    refits: list[np.ndarray],
     *,
     tested: bool,
 ) -> Discovery:
+    counts = pd.Series([found.max() + 1 for found in refits], dtype=int, name="subtypes")
     return Discovery(
         samples=subtypes.assign(outlier=analysis.samples["outlier"]),
         expression=analysis.expression,
@@ -181,6 +290,6 @@ def _discovery(
         spots=analysis.spots,
         outliers=analysis.outliers,
         map=replace(analysis.map, centroids=centroids, tested=tested),
-        borders=pd.DataFrame(borders, columns=["first", "second", "p"]),
-        refits=pd.Series(counts, dtype=int, name="subtypes"),
+        divisions=pd.DataFrame(evidence, columns=COLUMNS).set_index("subtypes"),
+        refits=counts.replace(1, 0),  # One group is no subtype.
     )

@@ -1,7 +1,8 @@
 """A trained map with all that new samples need, and the file that stores it.
 
 The file is a NumPy ``.npz`` archive of plain arrays and a JSON header. Version 2 added each
-subtype's `reach`, the optional `axes`, the header's `tested`, and maps with no subtypes.
+subtype's `reach`, the optional `axes`, the header's `tested`, and maps with no subtypes. It may
+also hold `correlations`, which earlier releases neither wrote nor need.
 """
 
 import json
@@ -50,6 +51,8 @@ class PortraitMap(Result):
         The size of the training cohort.
     tested : bool
         Whether the data chose the subtypes, by `discover_subtypes`. If not, they were forced.
+    correlations : Series or None
+        How well each gene of a spot followed it in the training cohort, if the map recorded that.
     """
 
     normaliser: Normaliser
@@ -59,6 +62,7 @@ class PortraitMap(Result):
     screen: Screen
     n_samples: int
     tested: bool = False
+    correlations: pd.Series | None = None
 
     @property
     def subtypes(self) -> list[str]:
@@ -107,6 +111,8 @@ class PortraitMap(Result):
             arrays["rounds"], arrays["reach"] = self.centroids.rounds, self.centroids.reach
             if self.centroids.axes is not None:
                 arrays["axes"] = self.centroids.axes
+        if self.correlations is not None:
+            arrays["correlations"] = self.correlations.reindex(genes).to_numpy()
         file = BytesIO()
         np.savez_compressed(file, **arrays)
         return file.getvalue()
@@ -191,7 +197,8 @@ def _read(header: dict, arrays: Mapping[str, np.ndarray]) -> PortraitMap:
             pd.DataFrame(means, names, grid), rounds, reach, arrays.get("axes")
         )
     spot_nodes, tested = letters.where(letters != ""), header.get("tested", False)
-    return PortraitMap(normaliser, som, spot_nodes, centroids, screen, header["samples"], tested)
+    r = pd.Series(arrays["correlations"], genes, float) if "correlations" in arrays else None
+    return PortraitMap(normaliser, som, spot_nodes, centroids, screen, header["samples"], tested, r)
 
 
 def _reach_from_bootstrap(means: np.ndarray, rounds: np.ndarray, n_samples: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lymphlib.portraits.beyond.analysis import PortraitAnalysis
+from lymphlib.portraits.beyond.analysis import PortraitAnalysis, spot_correlations
 from lymphlib.portraits.enrichment import enriched
 
 LEADING_GENES = 5
@@ -12,17 +12,18 @@ LEADING_GENES = 5
 def ranked_genes(analysis: PortraitAnalysis) -> pd.DataFrame:
     """Each `spot`'s genes by `rank`: first the `gene` that follows its profile best, by `r`.
 
-    A single sample on a frozen map has no correlations, and the order is then the table's.
+    New samples on a frozen map keep the training cohort's ranks. If an older map has none, their
+    own correlations are used; and for one sample, which has no `r`, its highest gene comes first.
     """
+    expression, correlations = analysis.expression, analysis.map.correlations
+    if correlations is None and len(expression) > 1:
+        correlations = spot_correlations(expression, analysis.spots)
     tables = []
     for letter, members in analysis.spots.genes.items():
-        genes = analysis.expression[members].to_numpy()
-        genes = genes - genes.mean(axis=0)
-        profile = analysis.spots.profiles[letter].to_numpy()
-        profile = profile - profile.mean()
-        lengths = np.linalg.norm(genes, axis=0) * np.linalg.norm(profile)
-        r = pd.Series(profile @ genes, members) / lengths
-        r = r.sort_values(ascending=False, kind="stable")
+        if correlations is None:
+            r = pd.Series(np.nan, expression.iloc[0][members].nlargest(len(members)).index)
+        else:
+            r = correlations.loc[members].sort_values(ascending=False, kind="stable")
         columns = {"spot": letter, "rank": range(1, len(r) + 1), "gene": r.index, "r": r.to_numpy()}
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)

@@ -54,9 +54,7 @@ class PortraitsOptions(ExpressionOptions, FileOptions, RandomOptions, ClinicalOp
     save_map: FilePath | None = output_option("Save the map for later patients.")
     map: FilePath | None = option(None, "Draw the samples on a saved map.", "FILE")
     recentre: bool = option(False, "With --map: remove a shift of the whole batch.", kind=bool)
-    resamples: int | None = resamples_option(
-        "Refits of the map, for the subtypes' stability. Default: 20."
-    )
+    resamples: int | None = resamples_option("Refits, for the subtypes' stability. Default: 20.")
 
     def check(self) -> None:
         if self.recentre and self.map is None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from lymphlib import portraits as method
-from lymphlib.errors import name_some
-from lymphlib.portraits.components import principal_components
+from lymphlib.errors import counted, name_some
+from lymphlib.stats.components import principal_components
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.portraits.options import PortraitsOptions
 from lymphlib.workflows.reports.blocks import ONE_COLUMN, TWO_COLUMNS, Block, Listing, Methods, Plot
@@ -18,6 +18,38 @@ if TYPE_CHECKING:
 
 DEFAULT_SUBTYPES, DEFAULT_REFITS = 4, 20
 MOST_CORRELATED = 500  # Samples. The page has no more pixels, and memory grows with the square.
+
+SEARCH = (
+    "Up to {at_most} subtypes were sought by nested divisions in two, on one sample per patient "
+    "(at most 500) and without outliers. Each set of samples was reduced to at most ten "
+    "noise-weighted principal components of up to 2,000 of the most variable genes. Its k-means "
+    "cluster index, for two to four clusters and for the sharpest cut in two, was compared with "
+    "that of 100 simulated unimodal cohorts, after Helgeson and others (2021), at a family-wise "
+    "level of 0.01."
+)
+GRADE = (
+    "A division was said to leave a gap if the dip test of Hartigan and Hartigan (1985) gave "
+    "P ≤ 0.01 among the samples nearest to the other side."
+)
+FORCED = (
+    "The samples were divided into a fixed number of {k} subtypes by k-means from spot prototypes, "
+    "with no test of whether the cohort has subtypes."
+)
+STABILITY = (
+    "A sample's stability is the share of {refits}, each on a random 80% of the cohort, that set "
+    "its subtype apart from all others and kept the sample in it."
+)
+ON_SAVED_MAP = (
+    "Each sample took the subtype with the nearest mean portrait, along the map's discriminant "
+    "axes if it has any, unless it lay outside that subtype's range."
+)
+HELGESON = (
+    "Helgeson ES, Vock DM, Bair E (2021). Nonparametric cluster significance testing with "
+    "reference to a unimodal null distribution. Biometrics. doi:10.1111/biom.13376."
+)
+HARTIGAN = (
+    "Hartigan JA, Hartigan PM (1985). The dip test of unimodality. Annals of Statistics 13:70–84."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +72,65 @@ class SubtypeSearch:
 
     def sentences(self) -> list[str]:
         """How many subtypes there are, on what grounds, and how stable they are."""
-        return _sentences(self.analysis, self.at_most)
+        analysis, subtypes = self.analysis, self.analysis.samples["subtype"]
+        if analysis.n_subtypes == 0:
+            return self._why_none()
+        k, names = analysis.n_subtypes, analysis.map.subtypes
+        listed = ", ".join(f"{(subtypes == name).sum():,} in subtype {name}" for name in names)
+        if not isinstance(analysis, method.Discovery):
+            sentences = [f"The saved map's subtypes take these samples: {listed}."]
+            if not analysis.map.tested:
+                sentences.append("Those subtypes were forced, and never tested against a null.")
+        else:
+            means = analysis.summary()["stability"].reindex(names)
+            each = ", ".join(f"{mean:.2f} in subtype {name}" for name, mean in means.items())
+            stability = (
+                f"In {counted(len(analysis.refits), 'refit')} on 80% of the cohort, the mean "
+                f"stability was {each}."
+            )
+            opening = (
+                f"The samples fall into {k} subtypes: {listed}."
+                if analysis.map.tested
+                else f"The samples were forced into {k} subtypes: {listed}. Any cohort can be "
+                "divided so, and this is no evidence that the groups are real."
+            )
+            sentences = [opening, *_evidence(analysis.divisions), stability]
+        without = subtypes.index[subtypes.isna()]
+        if len(without):
+            sentences.append(
+                f"No subtype was given to {counted(len(without), 'sample')} unlike them all: "
+                f"{name_some(without)}."
+            )
+        return sentences
+
+    def _why_none(self) -> list[str]:
+        if not isinstance(self.analysis, method.Discovery):
+            return ["The saved map has no subtypes, so these samples get none."]
+        reasons = _evidence(self.analysis.divisions)
+        return [
+            "No subtypes were found.",
+            *(reasons or ["No cut leaves enough patients on each side to be tested."]),
+            "The samples may still differ along gradients, which the spots show. "
+            "--force-subtypes N divides them anyway.",
+        ]
 
     def methods(self) -> Methods:
         """How they were sought."""
-        return Methods(_methods(self.analysis, self.at_most))
+        k = self.analysis.n_subtypes
+        if not isinstance(self.analysis, method.Discovery):
+            return Methods(ON_SAVED_MAP if k else "")
+        stability = STABILITY.format(refits=counted(len(self.analysis.refits), "refit"))
+        if not self.analysis.map.tested:
+            return Methods(f"{FORCED.format(k=k)} {stability}")
+        search = SEARCH.format(at_most=self.at_most)
+        if k == 0:
+            return Methods(f"{search} No division passed.", [HELGESON])
+        return Methods(f"{search} {GRADE} {stability}", [HELGESON, HARTIGAN])
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Further tables to save."""
+        """The divisions that were tested, if any were."""
+        if isinstance(self.analysis, method.Discovery) and len(self.analysis.divisions):
+            return {"divisions": self.analysis.divisions}
         return {}
 
     def blocks(self, labels: pd.Series) -> list[Block]:
@@ -57,24 +140,16 @@ class SubtypeSearch:
         if analysis.samples["subtype"].notna().any():
             labels = self.labels()
             blocks += [
-                "A sample's stability is the share of the refits, each with a map of its own, "
-                "that gave it the same subtype."
+                "A sample's stability is the share of the refits, each on 80% of the cohort, that "
+                "set its subtype apart from all others and kept the sample in it."
                 if isinstance(analysis, method.Discovery)
                 else "A sample's stability is the share of the saved map's resamples whose "
                 "subtypes agree on it.",
                 Listing(analysis.summary(), "The subtypes, with their mean stability."),
                 subtype_portraits(analysis.portraits, analysis.samples["subtype"]),
             ]
-        if isinstance(analysis, method.Discovery) and len(analysis.borders):
-            blocks.append(
-                Listing(
-                    analysis.borders.set_index("first")
-                    .rename_axis("subtype")
-                    .rename(columns={"second": "against"}),
-                    "For every two subtypes, the chance that one normal cloud would be cut as "
-                    "sharply. A hundred simulated clouds can show none below 0.01.",
-                )
-            )
+        for divisions in self.tables().values():
+            blocks.append(_divisions_listing(divisions))
         if len(labels) >= 3:
             blocks += [
                 "Separate groups show as clouds with a gap between them, and as sharp blocks of "
@@ -86,9 +161,12 @@ class SubtypeSearch:
 
 
 def search_for_subtypes(
-    analysis: "method.PortraitAnalysis", options: PortraitsOptions, notes: Notes
+    analysis: "method.PortraitAnalysis", options: PortraitsOptions, notes: Notes, ids: pd.Series
 ) -> SubtypeSearch:
-    """Find subtypes, or force them. On a saved map, the samples have theirs already."""
+    """Find subtypes, or force them. On a saved map, the samples have theirs already.
+
+    `ids` has each sample's patient.
+    """
     at_most = None
     n_refits = DEFAULT_REFITS if options.resamples is None else options.resamples
     seed, jobs = options.seed, options.jobs
@@ -99,7 +177,7 @@ def search_for_subtypes(
     elif options.map is None:
         at_most = options.subtypes or DEFAULT_SUBTYPES
         analysis = method.discover_subtypes(
-            analysis, at_most, n_refits=n_refits, random_state=seed, n_jobs=jobs
+            analysis, at_most, patients=ids, n_refits=n_refits, random_state=seed, n_jobs=jobs
         )
     refitted = options.map is None and analysis.n_subtypes > 0
     search = SubtypeSearch(analysis, at_most, n_refits if refitted else None)
@@ -107,74 +185,51 @@ def search_for_subtypes(
     return search
 
 
-def _sentences(analysis: "method.PortraitAnalysis", at_most: int | None) -> list[str]:
-    subtypes, k = analysis.samples["subtype"], analysis.n_subtypes
-    sizes = subtypes.value_counts().reindex(analysis.map.subtypes, fill_value=0)
-    listed = ", ".join(f"{n:,} in subtype {name}" for name, n in sizes.items())
-    if not isinstance(analysis, method.Discovery):
-        if k == 0:
-            return ["The saved map has no subtypes, so these samples get none."]
-        sentences = [f"The saved map's subtypes take these samples: {listed}."]
-        if not analysis.map.tested:
-            sentences.append("Those subtypes were forced, and never tested against a null.")
-    elif k == 0:
-        return [
-            "No subtypes were found: no division of the samples both leaves a gap and beats the "
-            "null. The samples may still differ along gradients, which the spots show. "
-            "--force-subtypes N divides them anyway."
-        ]
-    else:
-        if analysis.map.tested:
-            sentences = [f"The samples fall into {k} subtypes that beat the null: {listed}."]
-        else:
-            sentences = [
-                f"The samples were forced into {k} subtypes: {listed}. Any cohort can be divided "
-                "so, and this is no evidence that the groups are real."
-            ]
-        refits = analysis.refits
-        stability = f"The median stability is {analysis.samples['stability'].median():.2f}, in "
-        stability += f"{len(refits)} refit(s) of the map on 80% of the samples"
-        again = f", of which {(refits == k).sum()} found {k} subtypes again."
-        sentences.append(stability + (again if analysis.map.tested else "."))
-        if k == at_most:
-            sentences.append(f"No more than {k} were looked for; --subtypes raises that limit.")
-    without = subtypes.index[subtypes.isna()]
-    if len(without):
-        sentences.append(
-            f"{len(without):,} sample(s) are unlike all subtypes, and have none: "
-            f"{name_some(without)}."
-        )
+def _evidence(divisions: pd.DataFrame) -> list[str]:
+    """What parts the subtypes, and what nearly made more of them."""
+    sentences = []
+    for subtypes, division in divisions.iterrows():
+        who = "The cohort" if subtypes == "all" else f"Subtype {subtypes}"
+        chance = f"P = {division['p']:.2g}, where {division['level']:.2g} was needed"
+        sides = f"{_named(division['first'])} from {_named(division['second'])}"
+        if division["verdict"] == "gap":
+            sentences.append(f"A gap parts {sides}.")
+        elif division["verdict"] == "possible continuum":
+            sentences.append(f"No clear gap parts {sides}, so they may be sectors of a continuum.")
+        elif division["verdict"] == "near miss":
+            sentences.append(f"{who} nearly divided, into {division['sizes']} ({chance}).")
+        elif subtypes == "all":
+            sentences.append(f"{who} is no more clustered than one smooth cloud ({chance}).")
+    further = divisions.index[divisions["verdict"] == "beyond the limit"]
+    if len(further):
+        sentences.append(f"A higher --subtypes would also divide {_named(', '.join(further))}.")
     return sentences
 
 
-def _methods(analysis: "method.PortraitAnalysis", at_most: int | None) -> str:
-    if not isinstance(analysis, method.Discovery):
-        if analysis.n_subtypes == 0:
-            return ""
-        return (
-            "Each sample took the subtype with the nearest mean portrait, along the map's "
-            "discriminant axes if it has any, unless it lay outside that subtype's range."
-        )
-    if analysis.map.tested:
-        text = (
-            f"Up to {at_most} subtypes were sought by k-means on the portraits' leading "
-            "principal components. Every two had to be parted by a valley in the density of "
-            "samples, and to have a lower sum of squares, along the line between them, than 100 "
-            "simulated normal cohorts of the same covariance (P < 0.01, after Bonferroni's "
-            "correction for the pairs). A second search, on components scaled to equal spread, "
-            "sought groups that gradients run across; these had to lie nine standard deviations "
-            "apart, and pass the same simulation."
-        )
-        if analysis.n_subtypes == 0:
-            return f"{text} None passed."
-    else:
-        text = (
-            f"The samples were divided into a fixed number of {analysis.n_subtypes} subtypes by "
-            "k-means from spot prototypes, with no test of whether the cohort has subtypes."
-        )
-    return (
-        f"{text} A sample's stability is the share of {len(analysis.refits)} refits of the map and "
-        "the subtypes, each on a random 80% of the samples, that gave it the same subtype."
+def _named(subtypes: object) -> str:
+    """From "1, 2, 4" to "subtypes 1, 2 and 4"."""
+    others, _, last = str(subtypes).rpartition(", ")
+    return f"subtypes {others} and {last}" if others else f"subtype {last}"
+
+
+def _divisions_listing(divisions: pd.DataFrame) -> Listing:
+    shown = {
+        "cut": (divisions["first"].map(str) + " | " + divisions["second"].map(str)).where(
+            divisions["first"].notna(), ""
+        ),
+        "patients": divisions["sizes"],
+        "z": divisions["z"].round(1),
+        # The simulations can't vouch for the far tail.
+        "P": [f"{p:.2g}" if p >= 1e-4 else "< 0.0001" for p in divisions["p"]],
+        "P needed": divisions["level"],
+        "P of a gap": divisions["gap_p"],
+        "verdict": divisions["verdict"],
+        "genes that differ most": divisions["genes"],
+    }
+    return Listing(
+        pd.DataFrame(shown),
+        "The nested divisions. Each row tests whether these subtypes are more clustered than one "
+        "smooth cloud; z says by how many standard deviations.",
     )
 
 
@@ -197,7 +252,8 @@ def sample_likeness(portraits: pd.DataFrame, labels: pd.Series) -> Plot:
     def draw(figure: "Figure") -> None:
         left, right = figure.subplots(1, 2)
         names = ["First principal component", "Second principal component"]
-        points = pd.DataFrame(principal_components(portraits.to_numpy(), 2), portraits.index, names)
+        scores, _ = principal_components(portraits.to_numpy(), 2)
+        points = pd.DataFrame(scores, portraits.index, names)
         method.plot_samples(points, labels, left)
         method.plot_correlation_map(method.sample_correlations(some), labels[some.index], right)
 

@@ -74,7 +74,7 @@ def portraits(options: PortraitsOptions) -> PortraitsResult:
     search = spot_sets = columns = survival = None
     if analysis is not None:
         spot_sets = None if sets is None else name_spots(analysis, sets, notes)
-        search = search_for_subtypes(analysis, options, notes)
+        search = search_for_subtypes(analysis, options, notes, patients.ids)
         subtypes = search.analysis.samples["subtype"]
         columns, survival = _compare_subtypes(subtypes, patients, batches, options, notes)
 

@@ -3,25 +3,27 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.subtype_rates import (
-    CONTINUA,
+    CURVED,
+    NO_GROUPS,
     PLANTED,
+    REPLICATES,
     finds_groups,
+    has_gap,
+    logs,
     modules,
     programmes,
-    reports_subtypes,
-    uneven_noise,
+    purity,
+    without_groups,
 )
-from lymphlib import InputError
-from lymphlib.datasets import load_lenz
+from lymphlib import InputError, workflows
+from lymphlib.datasets import load_breast_cancers, load_golub, load_lenz, load_sarcomas
 from lymphlib.portraits import analyse, discover_subtypes, force_subtypes, load_map, remove_batches
-from lymphlib.portraits.beyond.consensus_null import random_mixtures
-from lymphlib.portraits.beyond.refits import match_groups
-from lymphlib.portraits.beyond.separation import has_border, null_p, tightest_clusters
+from lymphlib.portraits.beyond import discovery
+from lymphlib.portraits.beyond.discovery import match_groups
 
 
 def portrayed(X, **settings):
@@ -33,23 +35,70 @@ def found(toy):
     return discover_subtypes(portrayed(toy.X, size=12), n_refits=5)
 
 
-def test_at_most_a_tenth_of_continua_get_subtypes():
-    outcomes = [reports_subtypes(kind, 40, seed) for kind in CONTINUA for seed in range(8)]
+@pytest.mark.parametrize("kind", [kind for kind in NO_GROUPS if kind != CURVED])
+def test_at_most_a_tenth_of_each_kind_of_cloud_gets_subtypes(kind):
+    outcomes = [without_groups(kind, 36, seed, size=4).n_subtypes > 0 for seed in range(10)]
     assert np.mean(outcomes) <= 0.1
 
 
-@pytest.mark.parametrize("kind", [kind for kind in PLANTED if "3 SD, and" not in kind])
+def test_curved_gradients_are_divided_but_mostly_graded_as_continua():
+    found = [without_groups(CURVED, 48, seed, size=4) for seed in range(4)]
+    verdicts = pd.concat([each.divisions.dropna(subset="gap_p") for each in found])["verdict"]
+    assert all(each.n_subtypes for each in found)
+    assert (verdicts == "possible continuum").mean() >= 0.75
+
+
+@pytest.mark.parametrize("kind", [kind for kind in PLANTED if "twenty" not in kind])
 def test_planted_groups_are_found_in_their_number(kind):
-    """Without the kind that lies at the limit of the search, as the manual's table shows."""
-    assert finds_groups(kind, 90, seed=0)
+    assert finds_groups(kind, 60, seed=0, size=4)
 
 
-def test_a_few_noisy_samples_are_no_subtype():
-    outcomes = []
-    for rng in np.random.default_rng(0).spawn(80):
-        X = uneven_noise(24, rng) + rng.normal(8, 2, 600)
-        outcomes.append(discover_subtypes(portrayed(X), n_refits=1).n_subtypes > 0)
-    assert np.mean(outcomes) <= 0.1
+@pytest.mark.parametrize(
+    ("load", "least"),
+    [
+        pytest.param(
+            load_golub, 0.9, marks=pytest.mark.needs("golub_leukemia.tab", "Dbio_GPL80.rda")
+        ),
+        pytest.param(load_breast_cancers, 0.6, marks=pytest.mark.needs("sorlie_breast.RData")),
+        pytest.param(load_sarcomas, 0.45, marks=pytest.mark.needs("nakayama_sarcoma.RData")),
+    ],
+)
+def test_real_subtypes_follow_the_accepted_classes(load, least):
+    """With no subtypes, the purities would be 0.65, 0.38 and 0.2."""
+    cohort = load()
+    found = workflows.portraits(cohort.expression, genes_in="columns", size=10, resamples=1)
+    assert purity(found.table["subtype"], cohort.samples["diagnosis"]) >= least
+
+
+def test_replicates_are_subtypes_only_if_their_patients_are_unknown():
+    analysis = portrayed(NO_GROUPS[REPLICATES](24, np.random.default_rng(0)), size=4)
+    assert discover_subtypes(analysis, n_refits=1).n_subtypes > 0
+    assert discover_subtypes(analysis, patients=np.arange(24) // 3).n_subtypes == 0
+
+
+def test_a_patients_two_samples_can_be_of_two_subtypes(toy):
+    X = toy.new.iloc[:40]
+    found = discover_subtypes(portrayed(X, size=8), patients=np.arange(40) % 20, n_refits=1)
+    assert adjusted_rand_score(found.samples["subtype"], toy.groups[:40]) == 1
+    assert sum(map(int, found.divisions.loc["all", "sizes"].split(" and "))) == 20
+
+
+def test_a_handful_of_loud_genes_make_no_subtype():
+    rng = np.random.default_rng(0)
+    X = logs(0.3 * programmes(60, rng), rng)
+    X[::2, :6] += 8
+    assert discover_subtypes(portrayed(X, size=4, quantile=False)).n_subtypes == 0
+
+
+def test_genes_raised_one_way_from_a_flat_level_are_not_taken_for_a_trend():
+    X = np.random.default_rng(0).normal(8, 1, (40, 400))
+    X[:10, :80] += 4
+    assert has_gap(discover_subtypes(portrayed(X, size=4), n_refits=1))
+
+
+def test_copies_of_two_samples_are_two_subtypes():
+    X = np.repeat(np.random.default_rng(0).normal(8, 1, (2, 200)), 10, axis=0)
+    assert discover_subtypes(portrayed(X, size=4), n_refits=1).n_subtypes == 2
 
 
 def test_groups_under_stronger_gradients_are_stable_and_new_samples_get_theirs(tmp_path):
@@ -74,7 +123,10 @@ def test_two_groups_that_a_gradient_stretches_stay_two():
     X[:, 200:] += np.outer(rng.normal(size=200), rng.normal(size=200))
     analysis = portrayed(X)
     assert (
-        adjusted_rand_score(tightest_clusters(analysis.portraits.to_numpy(), 2, rng), groups) < 0.1
+        adjusted_rand_score(
+            KMeans(2, n_init=10, random_state=0).fit_predict(analysis.portraits), groups
+        )
+        < 0.1
     )
     subtypes = discover_subtypes(analysis, n_refits=1).samples["subtype"]
     assert adjusted_rand_score(subtypes, groups) == 1
@@ -86,10 +138,20 @@ def test_outliers_join_the_subtype_that_they_are_like(toy, found):
     assert (found.samples["stability"] == 1).all()
     assert found.refits.tolist() == [3] * 5
     assert found.borders[["first", "second"]].sum(axis=1).tolist() == ["12", "13", "23"]
+    assert sorted(found.divisions["verdict"]) == ["gap"] * 2 + ["one cloud"] * 3
 
 
 def test_no_more_subtypes_than_were_asked_for(toy):
-    assert discover_subtypes(portrayed(toy.new, size=12), 2, n_refits=1).n_subtypes == 2
+    found = discover_subtypes(portrayed(toy.new, size=12), 2, n_refits=1)
+    assert found.n_subtypes == 2
+    assert found.divisions.loc["1", "verdict"] == "beyond the limit"
+
+
+def test_subtypes_that_refits_seldom_part_are_both_unstable(toy, monkeypatch):
+    parted, merged = np.arange(60) // 20, np.arange(60) // 40
+    monkeypatch.setattr(discovery, "resample", lambda *_, **__: [parted] * 4 + [merged] * 16)
+    found = discover_subtypes(portrayed(toy.new, size=12))
+    assert found.samples["stability"].tolist() == [0.2] * 40 + [1] * 20
 
 
 def test_a_failed_array_is_in_no_subtype(toy):
@@ -148,9 +210,9 @@ def test_new_samples_get_their_subtype_unless_they_are_of_a_new_kind(toy, found)
 def test_lenzs_subtypes_are_his_batches_and_go_with_them():
     X = load_lenz().expression.iloc[::3, ::3]
     is_chop = np.arange(414)[::3] < 181
-    subtypes = discover_subtypes(portrayed(X, size=20), n_refits=1).samples["subtype"]
-    assert adjusted_rand_score(subtypes.fillna(""), is_chop) > 0.95
-    assert discover_subtypes(portrayed(remove_batches(X, is_chop), size=20)).n_subtypes == 0
+    for table, low, high in [(X, 0.95, 1), (remove_batches(X, is_chop), -0.1, 0.1)]:
+        subtypes = discover_subtypes(portrayed(table, size=10), 2, n_refits=1).samples["subtype"]
+        assert low <= adjusted_rand_score(subtypes.fillna(""), is_chop) <= high
 
 
 def test_a_batch_that_is_tiny_or_unknown_is_refused(toy):
@@ -160,48 +222,15 @@ def test_a_batch_that_is_tiny_or_unknown_is_refused(toy):
         remove_batches(toy.X, ["a"] * 59 + [None])
 
 
-def test_a_tight_group_beside_a_scattered_one_needs_only_a_shallow_valley():
-    rng = np.random.default_rng(0)
-    tight, other = rng.normal(size=(2, 200, 6))
-    other[:, 0] = 9 + 3 * other[:, 0]
-    assert not has_border(tight, other, 0.01)
-    assert has_border(tight, other * [1, 3, 3, 3, 3, 3], 0.01)
-
-
-def test_the_two_arms_of_a_horseshoe_have_no_border():
-    angles = np.linspace(-2.6, 2.6, 400)
-    points = np.column_stack([np.sin(angles), np.cos(angles)])
-    assert not has_border(points[:200], points[200:], 0.01)
-
-
-def test_the_null_is_calibrated_on_cuts_of_noise():
-    rng, p = np.random.default_rng(0), []
-    for _ in range(60):
-        points = rng.normal(size=(20, 8))
-        labels = tightest_clusters(points, 2, rng)
-        p.append(null_p(points[labels == 0], points[labels == 1], 15, rng))
-    assert 0.35 < np.mean(p) < 0.65
-    assert np.mean(np.array(p) < 0.01) <= 0.05
-
-
-@given(st.integers(0, 1000), st.integers(1, 6))
-def test_null_clouds_keep_the_covariance(seed, n_rows):
-    rng = np.random.default_rng(seed)
-    rows = rng.normal(size=(n_rows, 4))
-    cloud = random_mixtures(rows, 7, rng)
-    np.testing.assert_allclose(cloud.T @ cloud, rows.T @ rows, atol=1e-9)
-    np.testing.assert_allclose(cloud.mean(axis=0), 0, atol=1e-9)
-
-
 @pytest.mark.parametrize(
     ("refit", "matched"),
     [
         ([1, 1, 1, 0, 0], [0, 0, 0, 1, 1]),
-        ([0, 0, 0, 0, 0], [0, 0, 0, 0, 0]),
-        ([2, 2, 0, 1, 1], [0, 0, -1, 1, 1]),
-        ([-1] * 5, [-1] * 5),
+        ([0, 0, 0, 0, 0], [-1] * 5),
+        ([2, 2, 0, 1, 1], [0, 0, 0, 1, 1]),
+        ([0, 0, 1, 1, 1], [0, 0, 1, 1, 1]),
     ],
-    ids=["renamed", "merged", "split", "none found"],
+    ids=["renamed", "merged", "split", "one moved"],
 )
-def test_a_refits_groups_take_each_number_once(refit, matched):
+def test_a_refits_groups_take_the_subtype_that_they_set_apart(refit, matched):
     assert match_groups(np.array(refit), np.array([0, 0, 0, 1, 1])).tolist() == matched

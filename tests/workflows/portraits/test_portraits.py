@@ -75,7 +75,7 @@ def test_the_data_choose_the_number_up_to_the_limit(cli, three_groups):
     assert found["subtype"].tolist() == [1] * 12 + [2] * 12 + [3] * 12
     limited = cli("portraits", three_groups, *QUICK, "--subtypes", 2)
     assert limited["subtype"].value_counts().tolist() == [24, 12]
-    assert "--subtypes raises" in limited.attrs["said"]
+    assert "A higher --subtypes would also divide subtype 1" in limited.attrs["said"]
 
 
 def test_a_full_report(cli, three_groups, patients):
