@@ -9,7 +9,16 @@ from lymphlib.io.clinical.join import patient_column, patient_ids
 from lymphlib.io.clinical.read import Clinical, for_samples, read_clinical_tables
 from lymphlib.io.clinical.survival import read_survival
 from lymphlib.io.tables import tcga
-from lymphlib.io.tables.features import as_covariate, find_column, is_named, listed, says
+from lymphlib.io.tables.cells import is_gap
+from lymphlib.io.tables.features import (
+    as_covariate,
+    find_column,
+    in_one_case,
+    is_named,
+    listed,
+    says,
+)
+from lymphlib.io.tables.names import SUMMARY
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import ClinicalOptions
 
@@ -69,7 +78,7 @@ class Patients:
         if is_torn.any():
             notes.tell(
                 f"Survival leaves out {counted(ids[is_torn].nunique(), 'patient')} with samples "
-                f"in several groups: {name_some(ids[is_torn].unique(), 3)}. Choose one sample "
+                f"in several groups: {name_some(ids.index[is_torn], 4)}. Choose one sample "
                 "of each with --where."
             )
         return outcomes.drop(ids.index[is_torn | ids.duplicated()]).reindex(groups.index)
@@ -101,10 +110,13 @@ def read_patients(
     others = clinical.cells.index.difference(samples.map(str), sort=False)
     rows = for_samples(clinical.cells, samples.append(others) if len(others) else samples)
     if traits is not None:
+        changes: list[str] = []
+        traits = in_one_case(traits, changes)
+        notes.tell(*changes)
         rows = rows.join(traits.reindex(rows.index), rsuffix=" (with the data)")
     ids = _ids(rows, samples, clinical, options.patient, notes)
     others = others[~ids.loc[others].isin(ids.loc[samples]) & ~ids.loc[others].duplicated()]
-    others = others.drop([name for name in others if tcga.is_normal(name)])
+    others = others.drop([name for name in others if _is_no_patient(name)])
     if add_unmatched:
         samples = samples.append(others).rename(samples.name)
 
@@ -154,6 +166,10 @@ def _ids(
             f"{counted(ids.loc[samples].nunique(), 'patient')}."
         )
     return ids
+
+
+def _is_no_patient(name: str) -> bool:
+    return tcga.is_normal(name) or is_gap(name) or bool(SUMMARY.fullmatch(name))
 
 
 def _require_agreement(clinical: Clinical, name: str) -> None:

@@ -88,7 +88,7 @@ def test_a_patient_dies_once_and_in_one_group(table):
     assert "the 80 samples come from 78 patients" in " ".join(notes)
     once = patients.outcomes_once(table["group"], notes)
     assert list(once.index[once["time"].isna()]) == ["S1", "S2", "S79"]
-    assert "1 patient with samples in several groups: torn" in notes[-1]
+    assert "1 patient with samples in several groups: S2, S79" in notes[-1]
     first = patients.one_sample_each(notes)
     assert list(table.index.difference(first.samples)) == ["S1", "S79"]
     assert first.outcomes["time"].count() == first.ids.nunique() == 78

@@ -95,8 +95,9 @@ def _named_as_ids(table: Table) -> list[str]:
 
 
 def _loosely(name: str) -> str:
-    """A name as it is after R's make.names, or after a spreadsheet dropped its leading zeros."""
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.lstrip("'").casefold()))
+    """A name as it is after R's make.names, or after it was taken for a number: 007, X7 or 7.0."""
+    plain = re.sub(r"^(\d+)[.,]0+$", r"\1", name.lstrip("'").casefold())
+    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", plain))
 
 
 def _spellings(names: list[str], part: str | None) -> dict[str, list[str]]:
@@ -152,7 +153,7 @@ def _rivals(table: Table, found: dict[str, Rows], best: str, are_numbers: bool) 
         if column == best or ids.empty:
             continue
         # Numbers under another name may match by chance, unless each is there once, and most match.
-        is_striking = ids.is_unique and len(theirs) > max(2, 0.8 * len(ours))
+        is_striking = ids.is_unique and (is_doubtful or len(theirs) > max(2, 0.8 * len(ours)))
         is_chance = are_numbers and column not in named and (_counts_rows(ids) or not is_striking)
         differs = any(
             set(rows).isdisjoint(ours[name]) if name in ours else not taken.isdisjoint(rows)
@@ -160,8 +161,8 @@ def _rivals(table: Table, found: dict[str, Rows], best: str, are_numbers: bool) 
         )
         fits = 2 * len(theirs) >= len(ours) and differs and not is_chance
         # Beside a counter, such names as B17 may be the samples' numbers in another spelling.
-        could_be_ids = ids.is_unique and ids.str.fullmatch(r"[A-Za-z]\D*\d+\D*").all()
-        if fits or (is_doubtful and could_be_ids):
+        could_be_ids = column in named or ids.str.fullmatch(r"[A-Za-z]\D*\d+\D*").all()
+        if fits or (is_doubtful and could_be_ids and ids.is_unique and theirs != ours):
             rivals.append(column)
     return rivals
 

@@ -11,7 +11,7 @@ from lymphlib.io.clinical import join
 from lymphlib.io.clinical.survival import read_survival
 from lymphlib.io.expression.series_matrix import is_series, series_samples
 from lymphlib.io.tables.cells import EITHER, is_gap, is_number
-from lymphlib.io.tables.features import Names, is_named, listed
+from lymphlib.io.tables.features import Names, in_one_case, is_named, listed
 from lymphlib.io.tables.table import Table, read_table
 from lymphlib.io.tables.text import FilePath, load
 
@@ -176,7 +176,7 @@ def _by_name(
     others = table.cells[column].drop(matched).dropna()
     names += [join.compared_part(cell, part) for cell in others]
     cells = table.cells.loc[[*matched, *others.index]].set_axis(pd.Index(names, name="sample"))
-    cells = _in_one_case(cells.apply(_with_plain_marks, table=table), notes)
+    cells = in_one_case(cells.apply(_with_plain_marks, table=table), notes)
 
     differing = {}
     if cells.index.has_duplicates:
@@ -189,19 +189,6 @@ def _by_name(
     if differing:
         notes.append(f"Set aside what differs between repeated rows: {name_some(differing, 12)}.")
     return Clinical(table.name, cells, notes, table.layout, table.decimal, differing=differing)
-
-
-def _in_one_case(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Values that differ only in letter case take the commonest of their spellings."""
-    cells = cells.copy()
-    for name, column in cells.items():
-        usual: dict[str, str] = {}
-        spellings = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-        spelled = {cell: usual.setdefault(cell.casefold(), cell) for cell in spellings.index}
-        if changed := [f"{cell} as {new}" for cell, new in spelled.items() if cell != new]:
-            notes.append(f"In {name}, read {name_some(changed)}.")
-            cells[name] = column.map(spelled)
-    return cells
 
 
 def _with_plain_marks(column: pd.Series, table: Table) -> pd.Series:

@@ -28,7 +28,7 @@ KINDS = {
     "Missense": r"missense|non ?synonymous( snv| coding)?",
     "Other": r"nonstop|(stop|start) ?(loss|lost)( snv)?|translation start site|initiator codon"
     r"|start codon (snp|del|ins)|stop codon (del|ins)|protein altering|truncating|exon loss"
-    r"|transcript (ablation|amplification)|(gene )?fusion|amplification|deep deletion",
+    r"|transcript (ablation|amplification)|(gene )?fusion|amplification|deep deletion|multi hit",
 }
 NO_CHANGE = (
     r"silent|synonymous( snv| coding)?|(stop|start) retained|intron(ic)?|igr|intergenic( region)?"

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from lymphlib.genome import CHROMOSOMES, arm_name, chromosome_name
 from lymphlib.io.events.calls import NOT_CALLED, EventCalls, graded_events, signed_events
-from lymphlib.io.tables.cells import is_number
+from lymphlib.io.tables.cells import is_number, lone_number
 from lymphlib.io.tables.layout import Layout
 from lymphlib.io.tables.table import Table
 
@@ -82,16 +84,19 @@ def is_discrete(table: Table) -> bool:
 
     GISTIC's ``all_thresholded.by_genes.txt``, from which such files are made, counts too.
     """
-    is_by_gene = table.cells.columns[0] in table.columns_like("(hugo|gene) symbol|entrez gene id")
-    return is_by_gene and bool(
-        table.cells.isin(["-1", "-2", "-1.0", "-1.5", "-2.0"]).any(axis=None)
-    )
+    if not table.columns_like("(hugo|gene) symbol|entrez gene id"):
+        return False
+    cells = pd.unique(table.cells.drop(columns=table.columns_like(GENE_FIELDS)).to_numpy().ravel())
+    return any(lone_number(cell) in {-1, -1.5, -2} for cell in cells if cell)
 
 
 def as_gene_calls(table: Table) -> Table:
     """A row per gene, under its symbol or else its id, and a column per tumour."""
-    symbol, *fields = table.columns_like(GENE_FIELDS)
-    names = table.cells[[symbol, *fields[:1]]].astype("string").bfill(axis=1).iloc[:, 0]
+    fields = table.columns_like(GENE_FIELDS)
+    symbols = table.columns_like("(hugo|gene) symbol")
+    ids = table.cells[[*symbols, *table.columns_like(".*(gene|locus) id")]].astype("string")
+    names = ids.bfill(axis=1).iloc[:, 0].fillna("unnamed").astype(object)
     # A symbol that stands for several loci is told apart by its row.
     names = names.mask(names.duplicated(), names + " (row " + (names.index + 1).astype(str) + ")")
-    return replace(table, cells=table.cells.drop(columns=fields).assign(**{symbol: names}))
+    calls = table.cells.drop(columns=fields)
+    return replace(table, cells=pd.concat([names.rename("gene"), calls], axis=1))

@@ -118,12 +118,14 @@ def class_columns(others: Table) -> list[str]:
 
 def _origins(others: Table) -> list[str]:
     """The columns that tell somatic variants from others, as a MAF's Mutation_Status does."""
-    is_maf = bool(others.columns_like("variant classification"))
-    found = []
-    for column, cells in others.cells.items():
-        keys = set(map(header_key, cells.head(FIRST_ROWS).dropna().unique()))
-        is_status = is_maf and header_key(column) == "mutation status"
-        # A status of None in every row was never filled in.
-        if keys & {"somatic", "germline"} or (is_status and (cells.dropna() != "None").any()):
-            found.append(column)
-    return found
+
+    def holds_origins(column: str) -> bool:
+        cells = others.cells[column].dropna()
+        keys = set(map(header_key, cells.head(FIRST_ROWS).unique()))
+        if column not in others.columns_like("(mutation |variant )?(status|origin)"):
+            return "somatic" in keys
+        # A MAF whose status is None in every row never had it filled in.
+        is_maf = bool(others.columns_like("variant classification"))
+        return bool(keys & {"somatic", "germline"}) or (is_maf and (cells != "None").any())
+
+    return list(filter(holds_origins, others.cells))

@@ -1,5 +1,6 @@
 """A table's columns of text, as the user's options refer to them."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -59,7 +60,24 @@ def as_covariate(column: pd.Series) -> pd.Series:
     return column
 
 
+def in_one_case(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Values that differ only in letter case or a full stop take the commonest of their spellings."""
+    cells = cells.copy()
+    for name, column in cells.items():
+        usual: dict[str, str] = {}
+        spellings = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+        spelled = {cell: usual.setdefault(_folded(cell), cell) for cell in spellings.index}
+        if changed := [f"{cell} as {new}" for cell, new in spelled.items() if cell != new]:
+            notes.append(f"In {name}, read {name_some(changed)}.")
+            cells[name] = column.map(spelled)
+    return cells
+
+
+def _folded(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
+
+
 def _comparable(cell: object) -> object:
     text = str(cell)
     number = None if is_gap(text) else lone_number(text)
-    return text.casefold() if number is None else number
+    return _folded(text) if number is None else number

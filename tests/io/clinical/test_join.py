@@ -88,6 +88,12 @@ def test_an_aliquot_finds_the_row_of_its_own_sample():
     assert groups(table, [f"{name}A-11D" for name in ids]) == ["w", "x"]
 
 
+def test_ids_that_became_decimal_numbers_still_join():
+    assert (
+        groups(pd.DataFrame({"id": [4.0, 3.0, 2.0, 1.0], "group": GROUPS[::-1]}), NUMBERS) == GROUPS
+    )
+
+
 def test_groups_that_differ_only_in_case_are_one():
     table = pd.DataFrame({"id": list("abcd"), "group": ["abc", "ABC", "ABC", "Gcb"]})
     assert groups(table, list("abcd")) == ["ABC", "ABC", "ABC", "Gcb"]
