@@ -14,7 +14,6 @@ from lymphlib.io.tables.features import (
     as_covariate,
     find_column,
     in_one_case,
-    is_named,
     listed,
     says,
 )
@@ -47,7 +46,7 @@ class Patients:
 
     def column(self, name: str, option: str) -> pd.Series:
         """The column that the user named in an option, such as ``--groups``, in any case."""
-        _require_agreement(self.clinical, name)
+        self.clinical.require_agreement([name])
         return _column(self.features, name, option)
 
     def covariates(self) -> pd.DataFrame:
@@ -141,7 +140,7 @@ def read_patients(
     features = rows.drop(columns=unused).loc[samples].set_axis(samples)
     for condition in listed(options.where):
         name, _, wanted = condition.partition("=")
-        _require_agreement(clinical, name)
+        clinical.require_agreement([name])
         features = rows_where(condition, features, notes)
         others = others[says(_column(rows.loc[others], name.strip(), "--where"), wanted.strip())]
     if outcomes is not None:
@@ -172,10 +171,6 @@ def _is_no_patient(name: str) -> bool:
     return tcga.is_normal(name) or is_gap(name) or bool(SUMMARY.fullmatch(name))
 
 
-def _require_agreement(clinical: Clinical, name: str) -> None:
-    clinical.require_agreement(c for c in clinical.differing if is_named(c, name))
-
-
 def _column(features: pd.DataFrame, name: str, option: str) -> pd.Series:
     if features.columns.empty:
         raise InputError(f"{option} names a column of the clinical table, so it needs --clinical.")
@@ -196,6 +191,3 @@ def rows_where(condition: str, features: pd.DataFrame, notes: Notes) -> pd.DataF
         f"Kept the {meets.sum():,} of {len(features):,} samples whose {column.name} is {wanted}."
     )
     return features[meets]
-
-
-meeting = rows_where

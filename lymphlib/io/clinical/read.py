@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import TypeAlias
 
 import pandas as pd
@@ -30,8 +31,8 @@ class Clinical(Table):
 
     def require_agreement(self, columns: Iterable[str]) -> None:
         """Refuse to use a column that has two values for one sample."""
-        for column in columns:
-            if column in self.differing:
+        for name, column in product(columns, self.differing):
+            if is_named(column, name):
                 raise InputError(
                     f"In {self.name}, these occur more than once: "
                     f"{name_some(self.differing[column])}. Their rows differ in {column}. Keep "

@@ -1,12 +1,14 @@
 """A table of calls, either way round: which of its cells are calls, and which are traits."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
+from lymphlib.genome import is_arm
+from lymphlib.io.events.calls import EventCalls, graded_events, signed_events
 from lymphlib.io.events.codes import AlsoCount, as_call, kind_of
 from lymphlib.io.events.names import HIGHEST_GRADE, are_events, is_known_event
 from lymphlib.io.tables.cells import header_key, is_number
@@ -19,16 +21,30 @@ from lymphlib.io.tables.table import Table
 ONE_ARMED = re.compile(r"\d\d \((\d\dq)\)")  # As in Taylor's "13 (13q)".
 
 
-@dataclass(frozen=True)
-class CallTable:
-    """`numbers` is tumours × events or arms, and `traits` has the same tumours, as text."""
+def read_calls(
+    table: Table, events_in: str | None, min_grade: int, also: AlsoCount, signed: bool = False
+) -> EventCalls:
+    """Each column's event; or its gain and its loss, for an arm or if all are `signed`."""
+    found = read_call_table(table, events_in, also)
+    numbers = found.calls
+    if numbers.columns.empty:
+        raise InputError(f"{table.name} holds traits, but no events: {name_some(found.traits)}.")
+    if not (numbers == 0).any(axis=None) and numbers.isna().any(axis=None):
+        raise InputError("The calls have blanks but no 0. A blank is a gap: write 0 for absent.")
+    if min_grade == 1 and (numbers.abs() > 1).any(axis=None):
+        found.notes.append("Counted every grade from 1 up; --min-grade 2 counts only higher ones.")
+    is_signed = signed | numbers.columns.map(is_arm).to_numpy(dtype=bool)
+    parts = [
+        convert(numbers.loc[:, chosen], min_grade)
+        for convert, chosen in [(signed_events, is_signed), (graded_events, ~is_signed)]
+        if chosen.any()
+    ]
+    form = "signed calls" if is_signed.any() else "a table of calls"
+    are_arms = bool(is_signed.all()) and not signed
+    return replace(found, table=pd.concat(parts, axis=1), format=form, genome_wide=are_arms)
 
-    numbers: pd.DataFrame
-    traits: pd.DataFrame
-    notes: list[str]
 
-
-def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> CallTable:
+def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> EventCalls:
     """Turn words into numbers, put the tumours in rows, and set the traits apart."""
     coded = with_words_as_numbers(table, also)
     calls = _call_columns(coded)
@@ -47,11 +63,9 @@ def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> Cal
     described = [column for column in others if column not in labels[:1]]
     for column in described:  # Calls in unknown words must not pass for a trait.
         cells = coded.cells.loc[has_calls, column].dropna()
-        holds_calls = (
-            any(map(is_number, cells)) and not is_descriptive(column) and not cells.is_unique
-        )
-        if is_known_event(column) if side == "columns" else holds_calls:
-            words = [cell for cell in cells.unique() if not is_number(cell)]
+        words = [cell for cell in cells.unique() if not is_number(cell)]
+        is_tumour = len(words) < cells.nunique() < len(cells) and not is_descriptive(column)
+        if is_known_event(column) if side == "columns" else is_tumour:
             also.among(words, f"In {table.name}, {column} holds codes that are no known calls")
     if side == "rows":
         numbers = numbers.T
@@ -64,7 +78,8 @@ def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> Cal
     is_total = np.array([bool(SUMMARY.fullmatch(name)) for name in numbers.index])
     said_so = side == "rows" and names_genes(corner)
     is_event = are_events(numbers[~is_total].set_axis(symbols, axis=1), said_so, also, table.name)
-    if unused := [*described, *numbers.columns[~is_event], *numbers.index[is_total]]:
+    unused = [*described, *numbers.columns[~is_event], *numbers.index[is_total]]
+    if unused:
         notes.append(f"Set aside what is no event: {name_some(unused, 20)}.")
     if not has_calls.all():
         blank = table.cells.loc[~has_calls, first].fillna("(blank)")
@@ -74,12 +89,15 @@ def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> Cal
     traits = traits.loc[~is_total, ~traits.columns.duplicated()]
     numbers = numbers.set_axis(symbols, axis=1).loc[~is_total, is_event]
     numbers = _without_repeats(numbers, notes).rename_axis(index="tumour", columns="event")
-    if len(large := numbers.columns[(numbers.abs() > HIGHEST_GRADE).any()]):
+    large = numbers.columns[(numbers.abs() > HIGHEST_GRADE).any()]
+    if len(large):
         raise InputError(
             f"In {table.name}, the values of {name_some(large)} go over {HIGHEST_GRADE}: these "
             "look like times, counts or copy numbers. Use 1 for present and 0 for absent."
         )
-    return CallTable(numbers, traits, [f"The events are in {side}.", *notes])
+    return EventCalls(
+        numbers, traits, [f"The events are in {side}.", *notes], "calls", has_grades=True
+    )
 
 
 def with_words_as_numbers(table: Table, also: AlsoCount) -> Table:

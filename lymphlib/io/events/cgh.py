@@ -96,7 +96,7 @@ def read_strings(table: Table) -> EventCalls:
     strings = strings_by_tumour(table)
     calls = _arm_events(strings.fillna("normal"))
     calls.loc[strings.isna()] = float("nan")
-    traits = table.cells.drop(columns=strings.name)
+    traits = table.cells.drop(columns=strings.name).set_axis(strings.index)
     return EventCalls(calls, traits, [], f"CGH strings in {strings.name}", genome_wide=True)
 
 

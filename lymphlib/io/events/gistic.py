@@ -86,16 +86,16 @@ def is_discrete(table: Table) -> bool:
     """
     if not table.columns_like("(hugo|gene) symbol|entrez gene id"):
         return False
-    cells = pd.unique(table.cells.drop(columns=table.columns_like(GENE_FIELDS)).to_numpy().ravel())
+    cells = pd.unique(table.cells.to_numpy().ravel())
     return any(lone_number(cell) in {-1, -1.5, -2} for cell in cells if cell)
 
 
 def as_gene_calls(table: Table) -> Table:
     """A row per gene, under its symbol or else its id, and a column per tumour."""
     fields = table.columns_like(GENE_FIELDS)
-    symbols = table.columns_like("(hugo|gene) symbol")
-    ids = table.cells[[*symbols, *table.columns_like(".*(gene|locus) id")]].astype("string")
-    names = ids.bfill(axis=1).iloc[:, 0].fillna("unnamed").astype(object)
+    ids = [*table.columns_like("(hugo|gene) symbol"), *table.columns_like(".*(gene|locus) id")]
+    symbols, numbers = table.cells[ids[0]], table.cells[ids[-1]]
+    names = symbols.where(symbols.notna(), numbers).map(lambda name: name or "unnamed")
     # A symbol that stands for several loci is told apart by its row.
     names = names.mask(names.duplicated(), names + " (row " + (names.index + 1).astype(str) + ")")
     calls = table.cells.drop(columns=fields)

@@ -22,7 +22,6 @@ from lymphlib.io.tables.table import Table, table_from
 
 MAF_COLUMNS = {"hugo symbol", "tumor sample barcode", "variant classification"}
 ALSO_READ = {"mutation status", "chromosome", "start position"}
-NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
 
 
 def maf_columns(header: Sequence[str]) -> list[str]:
@@ -66,44 +65,27 @@ def read_list(
     notes: list[str] = []
     table = _with_named_tumours(table if is_maf else _one_event_a_row(table, event), tumour, notes)
     rows, tumours = tumour_names(table, [tumour]).factorize()
-    pairs = pd.DataFrame(
-        {
-            "tumour": pd.Categorical.from_codes(rows, tumours),
-            "event": _events(table.cells[event], notes),
-        }
-    )
+    pairs = pd.DataFrame({"tumour": pd.Categorical.from_codes(rows, tumours)})
+    pairs["event"] = _events(table.cells[event], notes)
     others = replace(table, cells=table.cells.drop(columns=[tumour, event]))
     traits = pd.DataFrame(index=tumours) if is_maf else _shared_by_rows(others.cells, tumours[rows])
     has_gene = pairs["event"].notna().to_numpy()
     pairs, others = pairs[has_gene], others.only_rows(has_gene)
 
-    call = None if is_maf else variants.call_column(others, traits, call_column)
-    has_classes = is_maf or bool(variants.class_columns(others))
-    if call and has_classes:
-        is_present = variants.stated_calls(others, call, also) > 0
-        pairs, others = pairs[is_present], others.only_rows(is_present)
-    elif call:
-        values = _pivot(pairs, variants.stated_calls(others, call, also), table.name)
-        are_arms = all(map(is_arm, values.columns))
-        convert = signed_events if are_arms or (values < 0).any(axis=None) else graded_events
-        calls = convert(values.reindex(tumours), min_grade)
-        form = f"a list of calls in {call}"
-        return EventCalls(calls, traits, notes, form, are_arms, has_grades=True)
-
-    n_events, varying = pairs["event"].nunique(), others.cells.columns.difference(traits.columns)
-    could_hide_calls = not (has_classes or call_column) and len(varying) and n_events > 1
-    if could_hide_calls and len(pairs.drop_duplicates()) > NEARLY_ALL * n_events * len(tumours):
-        raise InputError(
-            f"{table.name} lists nearly every event for every tumour. If one of "
-            f"{name_some(varying)} says which are present, name it with --call-column. "
-            "Otherwise give --call-column none."
-        )
+    call = None if is_maf else variants.call_column(others, pairs, traits, call_column)
     counts, kinds = variants.which_count(others, all_variants, also, notes)
-    found = pairs.assign(kind=kinds, **_places(others))[counts].reset_index(drop=True)
-    found["event"] = found["event"].cat.remove_unused_categories()
-    notes.append("A tumour with no row in the file can't be counted among those without an event.")
     form = "a MAF" if is_maf else "a list of tumours and events"
-    return EventCalls(None, traits, notes, form, variants=found)
+    if call:
+        stated, form = variants.stated_calls(others, call, also), f"a list of calls in {call}"
+        are_arms = all(map(is_arm, pairs["event"].cat.categories))
+        is_signed = are_arms or (stated < 0).any()
+        if is_signed or not (np.isin(stated, [1, 2]).all() or kinds.notna().any()):
+            convert = signed_events if is_signed else graded_events
+            values = _pivot(pairs, np.where(counts, stated, 0), table.name).reindex(tumours)
+            return EventCalls(convert(values, min_grade), traits, notes, form, are_arms, True)
+        counts &= stated >= min_grade
+    found = pairs.assign(kind=kinds, **_places(others))[counts]
+    return EventCalls(None, traits, notes, form, has_grades=bool(call), variants=found)
 
 
 def _pair_columns(table: Table) -> tuple[str | None, str | None]:
@@ -144,8 +126,8 @@ def _events(cells: pd.Series, notes: list[str]) -> pd.Categorical:
     symbols, repairs = repair_symbols(spellings)
     notes += repairs
     merged, events = pd.factorize(np.array(list(map(event_name, symbols)), object), sort=True)
-    if unnamed := (codes < 0).sum():
-        notes.append(f"Left out {counted(unnamed, 'row')} without a gene.")
+    if (codes < 0).any():
+        notes.append(f"Left out {counted((codes < 0).sum(), 'row')} without a gene.")
     return pd.Categorical.from_codes(np.append(merged, -1)[codes], events)
 
 

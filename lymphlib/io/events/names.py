@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +9,7 @@ import pandas as pd
 from lymphlib.genome import is_arm, is_arm_event
 from lymphlib.io.clinical.endpoints import endpoint_named
 from lymphlib.io.events.codes import AlsoCount
+from lymphlib.io.tables.features import human_genes
 from lymphlib.io.tables.names import GENE_ID, SUMMARY, is_trait
 
 HIGHEST_GRADE = 4
@@ -27,12 +26,6 @@ CHANGE = re.compile(
     r"MUT(ATION|ATED|ANT)?|AMP(LIFICATION)?|GAIN|(HOM)?DEL(ETION)?|LOSS|LOH|SV|FUSION|ITD|TKD|OTHER"
     r"|R|REARRANGE(D|MENT)|TRANSLOCATION|CNA|CNV|SNV|PEAK|ROW|P|\d+|[A-Z]\d+[A-Z]?"
 )
-
-
-@cache
-def human_genes() -> frozenset[str]:
-    lines = Path(__file__).with_name("human_genes.txt").read_text(encoding="ascii").splitlines()
-    return frozenset(symbol for line in lines if line[0] != "#" for symbol in line.split())
 
 
 def is_known_event(name: str) -> bool:

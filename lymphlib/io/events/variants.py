@@ -13,17 +13,22 @@ from lymphlib.io.tables.table import Table
 CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|cna|alteration"
 CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
 FIRST_ROWS = 1000  # Enough to tell what a column holds.
+NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
 SAYS_ABSENT = rf"{ABSENT}|{TEST_RESULTS['0']}"
 # The MAF's words. cBioPortal takes the last three for no mutation.
 SOMATIC = r"(\w+ )?somatic( \w+)?"
 NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|none|wild ?type"
 
 
-def call_column(others: Table, traits: pd.DataFrame, named: str | None) -> str | None:
+def call_column(
+    others: Table, pairs: pd.DataFrame, traits: pd.DataFrame, named: str | None
+) -> str | None:
     """The column that says whether a listed event is there, as cBioPortal's Value does."""
     if named is not None:
         return None if named.lower() == "none" else others.column(named)
     classes = class_columns(others)
+    n_events = pairs["event"].nunique()
+    is_full = n_events > 1 and len(pairs.drop_duplicates()) > NEARLY_ALL * n_events * len(traits)
     sure: list[str] = []
     possible: list[str] = []
     for column in others.cells.columns.difference(classes + _origins(others), sort=False):
@@ -37,7 +42,7 @@ def call_column(others: Table, traits: pd.DataFrame, named: str | None) -> str |
             sure.append(column)
         elif says_absent and (varies or len(others.cells) == len(traits)):
             (sure if varies and not classes else possible).append(column)
-        elif varies and not classes and 0 in calls and calls <= {-2, -1, 0, 1, 2}:
+        elif varies and not classes and (is_full or {0} <= calls <= {-2, -1, 0, 1, 2}):
             possible.append(column)
     if len(sure) > 1 or (possible and not sure):
         raise InputError(

@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,13 @@ from lymphlib.errors import InputError, name_some
 from lymphlib.io.tables.cells import find_decimal, header_key, is_gap, lone_number, to_number
 
 Names = str | Sequence[str]
+
+
+@cache
+def human_genes() -> frozenset[str]:
+    """The symbols of human genes, present and former, in capitals."""
+    lines = Path(__file__).with_name("human_genes.txt").read_text(encoding="ascii").splitlines()
+    return frozenset(symbol for line in lines if line[0] != "#" for symbol in line.split())
 
 
 def listed(names: Names | None) -> list[str]:
@@ -61,7 +70,7 @@ def as_covariate(column: pd.Series) -> pd.Series:
 
 
 def in_one_case(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Values that differ only in letter case or a full stop take the commonest of their spellings."""
+    """Values that differ only in letter case or a full stop take their commonest spelling."""
     cells = cells.copy()
     for name, column in cells.items():
         usual: dict[str, str] = {}

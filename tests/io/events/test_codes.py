@@ -124,6 +124,11 @@ def test_cbioportals_partial_deletion_is_a_deep_one(header, gene):
     assert list(read_event_calls(table, min_grade=2).calls[f"{gene} loss"]) == [1, 0, 0]
 
 
+def test_a_gene_without_a_symbol_does_not_take_the_next_ones():
+    table = pd.DataFrame({"S1": [0, -2], "Hugo_Symbol": [None, "TP53"], "S2": [2, 0]})
+    assert events(table) == ["TP53 loss", "unnamed gain"]
+
+
 def test_the_commonest_events_are_chosen_before_a_table_is_made():
     names = [f"N{n}" for n in range(4000)]
     table = pd.DataFrame({"sample": names + names[:3], "gene": [*names, "ZZ", "ZZ", "N0"]})
