@@ -94,6 +94,7 @@ def write_events(path: Path, tumours: int) -> str:
 
 def write_effects(path: Path, pairs: int) -> str:
     effects, _ = simulate_effects(example_parameters(), pairs, random_state=0)
+    effects = effects.assign(animal_se=0.3, human_se=0.15)
     effects.add_prefix("GENE", axis=0).rename_axis("gene").to_csv(path)
     return f"{pairs:,} pairs"
 

@@ -15,6 +15,7 @@ import pandas as pd
 from benchmarks.harness import Race, Scaling, Timing, measure
 from lymphlib import mixture
 from lymphlib.mixture.checks import informative_pairs
+from lymphlib.mixture.simulation import NOISE
 
 PAIRS, MANY_PAIRS = 6_566, 65_000
 MOST_STEPS = 2000
@@ -41,7 +42,9 @@ def races() -> Iterator[Race]:
 def scaling() -> Iterator[Scaling]:
     steps: dict[str, Callable[[pd.DataFrame], object]] = {
         "The paper's mixture": mixture.TwoSpeciesMixture().fit,
-        "The command's mixture, bare effects": mixture.categorise_genes,
+        "The command's mixture": lambda effects: mixture.categorise_genes(
+            effects.assign(animal_se=NOISE[0], human_se=NOISE[1])
+        ),
     }
     for name, fit in steps.items():
         usual, large = (measure(partial(fit, simulated(n))) for n in (PAIRS, MANY_PAIRS))

@@ -58,6 +58,7 @@ def write_inputs(folder):
     )
     centres = rng.choice([-2, 0, 0, 0, 2], size=(3000, 2))
     effects = pd.DataFrame(rng.normal(centres, 0.4), columns=["animal", "human"])
+    effects = effects.assign(animal_se=0.4, human_se=0.4)
     effects.rename(index="G{}".format).to_csv(folder / "effects.csv", index_label="gene")
 
 

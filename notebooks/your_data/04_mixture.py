@@ -6,8 +6,11 @@
 #     name: python3
 #   lymphlib:
 #     needs:
-#     - GSE10846.Expression.txt
-#     - GSE10846.Metadata.txt
+#     - camo_hb.group.rda
+#     - camo_hb.rda
+#     - camo_mb.group.rda
+#     - camo_mb.rda
+#     - homologeneData.rda
 #     parameters:
 #       effects: null
 #       options: {}
@@ -24,7 +27,8 @@
 # This notebook sorts the genes into the nine categories of Su and others (2013), by whether each
 # effect is up, down or absent, and shows the report of [`lymphlib mixture`](mixture.md).
 #
-# To work on your own data in JupyterLab, set `effects` to the path of your table.
+# To work on your own data, open your copy of this notebook (`make lab`) and set `effects` to the
+# path of your table.
 # `options` takes the command's options.
 # With a file for each species, leave `effects` as it is, and write
 # `{"animal_effects": "dogs.csv", "human_effects": "patients.csv", "orthologs": "dog"}`.
@@ -38,17 +42,21 @@ import lymphlib as ll
 from lymphlib.book import say
 
 example = {}
-if effects is None and not any(name.startswith(("animal", "human")) for name in options):
-    X = ll.read_expression(ll.datasets.fetch("GSE10846.Expression.txt"))
-    labels = ll.datasets.fetch("GSE10846.Metadata.txt")
-    is_chop = ll.io.read_clinical(labels, X.index, survival=False)["Chemotherapy"] == "CHOP"
-    example = {"animal": (X[~is_chop], labels), "human": (X[is_chop], labels)}
+is_example = effects is None and not any(name.startswith(("animal", "human")) for name in options)
+if is_example:
+    mice, people = ll.datasets.load_burns("mouse"), ll.datasets.load_burns("human")
+    example = {
+        "animal": (mice.expression, mice.samples),
+        "human": (people.expression, people.samples),
+        "groups": ("burn", "control"),
+        "orthologs": "mouse",
+    }
     say(
-        "**This example has no animals.** The R-CHOP patients of Lenz and others (2008) stand in "
-        "for them, and the CHOP patients are the humans."
+        f"**This example is about burns, and not lymphoma.** It compares the burnt with the unhurt "
+        f"among {len(mice.samples)} real mice and {len(people.samples)} real people."
     )
 
-result = ll.workflows.mixture(effects, **example, **options)
+result = ll.workflows.mixture(effects, **example | options)
 result
 
 # %% [markdown]
@@ -60,7 +68,12 @@ result
 result.table
 
 # %% [markdown]
-# The last step writes the report, with its tables and its figure, to a folder.
+# The last step writes the report, with its tables and figures, to a folder.
+# The example has a folder of its own. A report of yours is replaced only if you add
+# `overwrite=True`.
 
 # %%
-result.save("results/mixture", overwrite=True)
+if is_example:
+    result.save("results/example/mixture", overwrite=True)
+else:
+    result.save("results/mixture")

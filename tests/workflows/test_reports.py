@@ -67,6 +67,7 @@ def test_a_report_is_self_contained_and_names_stay_text(
     cli, command, rosenwald, three_groups, chain, effects
 ):
     X, samples = rosenwald
+    effects = effects.assign(animal_se=0.1, human_se=0.1)
     arguments = {
         "classify": [awkward(X), "--clinical", awkward(samples), "--time-unit", "years"],
         "portraits": [awkward(three_groups), "--size", 6],
@@ -76,7 +77,9 @@ def test_a_report_is_self_contained_and_names_stay_text(
             "columns",
         ],
         # The page lists the genes that change most in both species.
-        "mixture": [awkward(effects.loc[effects.abs().min(axis=1).sort_values().index[::-1]])],
+        "mixture": [
+            awkward(effects.loc[effects.iloc[:, :2].abs().min(axis=1).sort_values().index[::-1]])
+        ],
     }
     printed = cli(command, *arguments[command], "--report", "out")
     page = Path(f"out/{command}.html").read_text(encoding="utf-8")

@@ -1,11 +1,16 @@
 """The paper's nine categories, from a mixture that allows for each gene's own noise.
 
-This is our model, not the paper's. An effect becomes a *score*: the effect over its standard
-error. In each species, scores are a mixture of fixed normal *kernels*. Those at zero stand for
-unchanged genes, and a ladder of them on either side for genes that go up or down. EM finds the
-weight of every pair of kernels, one from each species, and a category is a block of such pairs.
+This is our model, not the paper's. As in adaptive shrinkage (Stephens 2017; Biostatistics
+18:275–294), a species' true effects are a mixture of fixed *kernels*: one at zero for unchanged
+genes, and a ladder on either side for those that go up or down. EM finds the weight of every pair
+of kernels, one from each species, and a category is a block of such pairs.
+
+An effect over its standard error is its *score*. When most scores are large, either most genes
+change, or the genes share noise that their errors don't show (Efron 2004; JASA 99:96–104). The
+scores can't tell which. So we fit under both readings, and average the probabilities.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,18 +20,18 @@ from numpy.typing import ArrayLike
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.mixture.categories import MEANINGS, N_CATEGORIES, PARAMETERS, SIGNS, SPECIES
-from lymphlib.mixture.checks import as_effects, informative_pairs, typical_noise
+from lymphlib.mixture.checks import as_effects, informative_pairs
 from lymphlib.stats.result import Result
 
 SURE = 0.9
-# A changed kernel must explain its genes this many times better than noise does, to keep them.
-BENEFIT_OF_DOUBT = 1.3
+DOUBTS = (0, 0.5, 1)  # The errors as given, widened in full, and halfway.
 # Where only a table's errors are known: a wider spread than this is taken for real change.
 MOST_INFLATION = 1.5
 MEDIAN_OF_ABSOLUTE_NORMAL = 0.6745
 LARGEST_SCORE = 40.0  # Larger ones are no surer, and would only lengthen the ladder.
-SHIFT_STEP, NOISE_STEP = 1.3, 1.6  # The ratios of neighbouring kernels' means, and of their widths.
-TOLERANCE, MOST_STEPS = 1e-6, 5000
+STEP, WIDTH = 1.6, 0.25  # The ratio of neighbouring kernels' means, and their SD over their mean.
+UNCHANGED_BEFOREHAND = 10  # So many imagined genes let a lone outlier be noise.
+TOLERANCE, MOST_STEPS = 2e-6, 5000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,7 +40,7 @@ class GeneCategories(Result):
 
     `genes` has each gene's two effects, its `category`, that category's `probability`, and its
     `meaning` in words. `components` describes each category as `TwoSpeciesMixture.summary` does.
-    `inflation` is the factor by which each species' errors were widened, if it had any.
+    `inflation` is the most by which each species' errors were widened.
     """
 
     genes: pd.DataFrame
@@ -57,7 +62,7 @@ class GeneCategories(Result):
 
 
 class Kernels(NamedTuple):
-    """One species' kernels: the genes × kernels densities, and the sign of each kernel's mean."""
+    """One species' kernels: the genes × kernels densities, and the direction of each kernel."""
 
     densities: np.ndarray
     signs: np.ndarray
@@ -66,26 +71,23 @@ class Kernels(NamedTuple):
 def categorise_genes(
     effects: pd.DataFrame | ArrayLike,
     *,
-    min_effect: float = 2.0,
+    min_effect: float = 1.0,
     inflation: dict[str, float] | None = None,
 ) -> GeneCategories:
     """Sort genes into the nine categories, weighing each effect by its noise.
 
-    No gene gets a category that its signs contradict. And a species has genes that go up, or
-    down, only if at least one of them does so with a probability of 0.9.
+    No gene gets a category that its signs contradict.
 
     Parameters
     ----------
     effects
         The columns `animal` and `human`, and their standard errors as `animal_se` and `human_se`.
-        Without errors, a species' noise may differ from gene to gene. A change must then stand
-        out from the median gene by more than any such noise: as a cluster of genes, or by
-        agreeing with the other species.
     min_effect
-        The least true effect of a changed gene, in units of its noise.
+        The least true effect of a changed gene, in units of its noise. A smaller one counts as
+        none, because no data could tell it from none.
     inflation
-        By species, the factor by which to widen the errors: see `chance_inflation`. By default it
-        is judged from the median score, and is at most 1.5.
+        By species, how much wider than its errors the noise may be: see `chance_inflation`. By
+        default it is judged from the median score, and is at most 1.5.
 
     Examples
     --------
@@ -99,69 +101,67 @@ def categorise_genes(
     """
     if not min_effect > 0:
         raise InputError(f"min_effect must be above 0, not {min_effect}.")
-    given = pd.DataFrame(effects)
     pairs = as_effects(effects)
-    in_units, units = informative_pairs(pairs)
-    kernels, widened = [], {}
-    for species, informative in zip(SPECIES, (in_units * units).T, strict=True):
-        values = pairs[species].to_numpy()
-        if f"{species}_se" in given:
-            scores = values / _positive(given[f"{species}_se"])
-            widened[species] = (inflation or {}).get(species) or _inflation_of(scores)
-            scores = np.clip(scores / widened[species], -LARGEST_SCORE, LARGEST_SCORE)
-            kernels.append(make_kernels(scores, np.sign(values), np.ones(1), min_effect))
-        else:
-            # A shift of all genes is a difference between the arrays, and no gene's own change.
-            shift = np.median(informative)
-            scores = (values - shift) / typical_noise(informative - shift)
-            widths = _ladder(1 / NOISE_STEP, np.abs(scores).max(), NOISE_STEP)
-            kernels.append(make_kernels(scores, np.sign(values), widths, min_effect))
+    informative_pairs(pairs)  # Refuses a table that is too small, or constant.
+    errors = pd.DataFrame({species: _errors(effects, species) for species in SPECIES}, pairs.index)
+    scores = (pairs / errors).clip(-LARGEST_SCORE, LARGEST_SCORE)
+    widest = {s: (inflation or {}).get(s) or _inflation_of(scores[s]) for s in SPECIES}
 
-    posterior = fit_posterior(*kernels)
-    shown = [_directions_shown(kernels[at], posterior, SIGNS[:, at]) for at in range(2)]
-    if any(len(kept.signs) < len(tried.signs) for kept, tried in zip(shown, kernels, strict=True)):
-        posterior = fit_posterior(*shown)
-    return GeneCategories(describe_genes(pairs, posterior), _components(pairs, posterior), widened)
+    fits = []
+    for doubt in DOUBTS:
+        kernels = [
+            make_kernels(_doubted(scores[s], widest[s], doubt), errors[s].to_numpy(), min_effect)
+            for s in SPECIES
+        ]
+        fits.append(fit_posterior(kernels[0], kernels[1]))
+    posterior = np.mean(fits, axis=0)
+    possible = np.array([signs_fit(pairs, category) for category in range(N_CATEGORIES)])
+    genes = describe_genes(pairs, posterior * possible)
+    return GeneCategories(genes, _components(genes, posterior), widest)
 
 
-def make_kernels(
-    scores: np.ndarray, signs: np.ndarray, noise_widths: np.ndarray, min_effect: float
-) -> Kernels:
+def make_kernels(scores: np.ndarray, errors: np.ndarray, min_effect: float) -> Kernels:
     """The density of each score under each kernel, up to a factor per gene.
 
-    A gene has none under a kernel that contradicts its score, or the sign of its effect.
+    A noisy gene tends to change by more, but not in proportion. So a kernel's unit is the geometric
+    mean of the gene's own error and the median error, and a very noisy gene stays undecided.
     """
-    shifts = _ladder(min_effect, np.abs(scores).max(), SHIFT_STEP)
-    shift_widths = np.maximum(1, (SHIFT_STEP - 1) / 2 * shifts)  # So that neighbours overlap.
-    means = np.concatenate([np.zeros_like(noise_widths), shifts, -shifts])
-    widths = np.concatenate([noise_widths, shift_widths, shift_widths])
-    # The floor leaves every gene some place among the unchanged, however far out it lies.
-    exponents = np.maximum(-(((scores[:, None] - means) / widths) ** 2) / 2, -200)
-    densities = np.exp(exponents) / widths
-    densities[:, means != 0] /= BENEFIT_OF_DOUBT
-    directions = np.where(np.sign(scores) == signs, signs, 0)
-    right_side = (means == 0) | (means * directions[:, None] > 0)
-    return Kernels(densities * right_side, np.sign(means))
+    lowest = -int(math.log(max(min_effect, 1), STEP))  # The rungs below `min_effect` are no change.
+    highest = math.ceil(math.log(max(np.abs(scores).max() / min_effect, 1), STEP))
+    shifts = min_effect * STEP ** np.arange(lowest, highest + 1)
+    ladder = np.concatenate([[0], shifts, -shifts])
+    means = np.outer(np.sqrt(np.median(errors[np.isfinite(errors)]) / errors), ladder)
+    variances = 1 + (WIDTH * means) ** 2
+    logs = -((scores[:, None] - means) ** 2 / variances + np.log(variances)) / 2
+    logs -= logs.max(axis=1, keepdims=True)
+    densities = np.exp(np.maximum(logs, -60))  # Numbers near underflow are slow.
+    return Kernels(densities, np.sign(ladder) * (np.abs(ladder) >= min_effect))
 
 
 def fit_posterior(animal: Kernels, human: Kernels) -> np.ndarray:
     """The 9 × genes posterior. The kernels are fixed, so the likelihood has a single peak."""
-    # One imagined gene per pair of noise kernels, so that a lone outlier can be noise.
-    imagined = np.outer(animal.signs == 0, human.signs == 0)
-    weights = np.full(imagined.shape, 1 / imagined.size)
+    blocks = [np.outer(animal.signs == a, human.signs == h) for a, h in SIGNS]
+    weights = np.mean([block / block.sum() for block in blocks], axis=0)
+    # One more imagined gene, spread over all categories, so that none is ever ruled out.
+    imagined = weights + UNCHANGED_BEFOREHAND * blocks[0] / blocks[0].sum()
     before = -np.inf
     for _ in range(MOST_STEPS):
         density = _mixture_density(animal, weights, human)
         # The E step and the M step together: how many genes each pair of kernels explains.
         counts = weights * (animal.densities.T @ (human.densities / density[:, None])) + imagined
-        weights = np.maximum(counts / counts.sum(), 1e-30)  # Numbers near underflow are slow.
+        weights = counts / counts.sum()
         now = np.log(density).mean()
         if abs(now - before) < TOLERANCE:
             break
         before = now
-    blocks = [np.outer(animal.signs == a, human.signs == h) for a, h in SIGNS]
     joint = np.array([_mixture_density(animal, weights * block, human) for block in blocks])
     return joint / joint.sum(axis=0)
+
+
+def signs_fit(pairs: pd.DataFrame, categories: int | np.ndarray) -> np.ndarray:
+    """Whether each gene's two effects have the signs that its category asks for."""
+    signs = SIGNS[categories]
+    return ((signs == 0) | (signs == np.sign(pairs[SPECIES].to_numpy()))).all(axis=1)
 
 
 def describe_genes(pairs: pd.DataFrame, posterior: np.ndarray) -> pd.DataFrame:
@@ -175,16 +175,20 @@ def _mixture_density(animal: Kernels, weights: np.ndarray, human: Kernels) -> np
     return np.einsum("gk,gk->g", animal.densities @ weights, human.densities)
 
 
-def _directions_shown(kernels: Kernels, posterior: np.ndarray, signs: np.ndarray) -> Kernels:
-    """The kernels, without those of a direction in which no gene surely moves."""
-    shown = [sign for sign in (1, -1) if posterior[signs == sign].sum(axis=0).max() >= SURE]
-    kept = np.isin(kernels.signs, [0, *shown])
-    return Kernels(kernels.densities[:, kept], kernels.signs[kept])
+def _doubted(scores: pd.Series, inflation: float, doubt: float) -> np.ndarray:
+    """The scores, if shared noise has widened them all, and moved them all by up to one error."""
+    shift = np.clip(scores.median(), -1, 1)
+    return (scores.to_numpy() - doubt * shift) / inflation**doubt
 
 
-def _components(pairs: pd.DataFrame, posterior: np.ndarray) -> pd.DataFrame:
+def _inflation_of(scores: pd.Series) -> float:
+    spread = scores[scores != 0].abs().median() / MEDIAN_OF_ABSOLUTE_NORMAL
+    return float(np.clip(spread, 1, MOST_INFLATION))
+
+
+def _components(genes: pd.DataFrame, posterior: np.ndarray) -> pd.DataFrame:
     """Each category's weight, and the means, spreads and correlation of its genes' effects."""
-    groups = pairs.groupby(posterior.argmax(axis=0))
+    groups = genes.groupby("category")[SPECIES]
     correlations = groups.corr(min_periods=3).xs("animal", level=1)["human"]
     table = pd.concat([groups.mean(), groups.std(), correlations], axis=1)
     table = table.reindex(pd.RangeIndex(N_CATEGORIES, name="category"))
@@ -192,19 +196,17 @@ def _components(pairs: pd.DataFrame, posterior: np.ndarray) -> pd.DataFrame:
     return table.set_axis(PARAMETERS, axis=1)
 
 
-def _ladder(first: float, last: float, step: float) -> np.ndarray:
-    """Values that grow by `step` times, from `first` until they pass `last`."""
-    return first * step ** np.arange(np.log(max(last / first, 1)) / np.log(step) + 1)
-
-
-def _inflation_of(scores: np.ndarray) -> float:
-    spread = np.median(np.abs(scores[scores != 0])) / MEDIAN_OF_ABSOLUTE_NORMAL
-    return float(np.clip(spread, 1, MOST_INFLATION))
-
-
-def _positive(errors: pd.Series) -> np.ndarray:
-    values = errors.to_numpy(dtype=float, na_value=np.nan)
-    if not (values > 0).all():
-        lacking = name_some(errors.index[~(values > 0)])
-        raise InputError(f"{errors.name} must be above 0, but isn't for {lacking}.")
-    return values
+def _errors(effects: pd.DataFrame | ArrayLike, species: str) -> np.ndarray:
+    table, column = pd.DataFrame(effects), f"{species}_se"
+    if column not in table:
+        raise InputError(
+            f"The {species}'s effects have no standard errors, and without them a noisy gene or a "
+            f"chance imbalance between the groups looks just like a change. Add a column {column} "
+            "or, in a file, the unadjusted P values; or give the expression. To study the paper's "
+            "model, which takes bare effects, use --min-effect 0."
+        )
+    errors = table[column].to_numpy(dtype=float, na_value=np.nan)
+    if not (errors > 0).all():
+        lacking = name_some(table.index[~(errors > 0)])
+        raise InputError(f"{column} must be above 0, but isn't for {lacking}.")
+    return errors

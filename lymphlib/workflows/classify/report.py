@@ -102,7 +102,9 @@ def sections(result: Classification) -> list[Section]:
             "The predictor never sees survival, so this is an independent check: ABC patients "
             "usually fare worse. In a small cohort the difference may not show."
         )
-        found.append(result.survival.section("" if result.training else introduction))
+        colours = colours_for([*result.model.classes, UNCLASSIFIED])
+        introduction = "" if result.training else introduction
+        found.append(result.survival.section(introduction, colours=colours))
     if result.scale:
         found.append(Section("Every sample's call", [_every_call(result)]))
     return found

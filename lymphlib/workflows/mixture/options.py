@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class MixtureOptions(ExpressionOptions, FileOptions):
     """Sort genes by how they change in two species (Su 2013).
 
-    Give EFFECTS, with the columns gene,animal,human and, if you have them, animal_se,human_se.
+    Give EFFECTS, with the columns gene,animal,human,animal_se,human_se.
     Or give each species on its own: its results, or its expression and labels.
     Prints gene,category,probability,meaning.
     """
@@ -33,7 +33,7 @@ class MixtureOptions(ExpressionOptions, FileOptions):
     effects: TableSource | None = None
     _: KW_ONLY
     min_effect: float = option(
-        2,
+        1,
         "A changed gene's least true effect, in units of its noise. 0 fits the paper's model.",
         kind=float,
         within=(0, 100),

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from lymphlib import mixture
-from lymphlib.mixture.beyond.weighted import SURE, GeneCategories
+from lymphlib.errors import counted
+from lymphlib.mixture.beyond.weighted import SURE, GeneCategories, signs_fit
 from lymphlib.mixture.categories import SPECIES
 from lymphlib.workflows.mixture.analysis import Comparison
 from lymphlib.workflows.reports.blocks import ONE_COLUMN, Block, Listing, Methods, Plot, Section
@@ -24,51 +25,55 @@ SMYTH = (
     "expression in microarray experiments. Statistical Applications in Genetics and Molecular "
     "Biology 3(1), article 3. doi:10.2202/1544-6115.1027"
 )
+STEPHENS = (
+    "Stephens M (2017). False discovery rates: a new deal. Biostatistics 18:275–294. "
+    "doi:10.1093/biostatistics/kxw041"
+)
 GENES_LISTED = 20
 # Up to this share of genes can reach the probability SURE when nothing changes.
 CHANCE_SHARE = 0.001
 
 
-def noise_notes(categories: GeneCategories) -> list[str]:
-    """How each species' noise was allowed for."""
-    return [
-        f"Weighed the {species}'s effects by their standard errors, widened "
-        f"{categories.inflation[species]:.2f} times for noise that genes share."
-        if species in categories.inflation
-        else f"The {species}'s effects have no standard errors, so only changes that unequal "
-        "noise can't mimic will show. With errors, more can be found."
-        for species in SPECIES
-    ]
+def noise_note(categories: GeneCategories) -> str:
+    """How the noise was allowed for."""
+    return (
+        "Weighed each effect by its standard error. For noise that genes share, we allowed for "
+        f"errors up to {categories.inflation['animal']:.2f} times as wide in the animal, and "
+        f"{categories.inflation['human']:.2f} times in humans."
+    )
 
 
 def findings(result: Comparison) -> list[str]:
     """How many genes surely change, and in which species."""
     genes = result.categories.genes
     sure = _surely_changed(genes)
-    if len(sure) == 0:
-        return [f"None of the {len(genes):,} genes changes with a probability of {SURE} or more."]
-    sentences = [
-        f"{len(sure):,} of the {len(genes):,} genes change, with a probability of at least {SURE} "
-        "for their category."
-    ]
-    if result.min_effect == 0:
-        sentences.append(
-            "This is the paper's model, which takes all genes to be equally noisy. It finds "
-            "changes under random labels too, so don't report these genes as findings."
-        )
-    elif len(sure) <= CHANCE_SHARE * len(genes):
-        return [*sentences, "So few can arise under random labels, and are no finding."]
-    count = sure["category"].value_counts().reindex(range(9), fill_value=0)
+    changing = counted(len(sure), "changes", "change") if len(sure) else "none changes"
+    sentences = [f"Of the {len(genes):,} genes, {changing} with a probability of at least {SURE}."]
+    if result.min_effect > 0 and 0 < len(sure) <= CHANCE_SHARE * len(genes):
+        sentences.append("So few can arise under random labels, and are no finding.")
+    elif len(sure):
+        count = sure["category"].value_counts().reindex(range(9), fill_value=0)
+        kinds = {
+            "up in both species": count[1],
+            "down in both": count[2],
+            "changed in opposite ways": count[3] + count[4],
+            "changed in humans only": count[5] + count[6],
+            "changed in the animal only": count[7] + count[8],
+        }
+        told = [f"{n:,} {kind}" for kind, n in kinds.items() if n]
+        sentences.append(f"Among them: {', '.join(told)}.")
+    if result.min_effect > 0:
+        undecided = (genes["probability"] < SURE).mean()
+        return [*sentences, f"For {undecided:.0%} of the genes, the data can't tell the category."]
     sentences.append(
-        f"Of these, {count[1] + count[2]:,} change alike in both species ({count[1]:,} up and "
-        f"{count[2]:,} down), {count[3] + count[4]:,} in opposite ways, {count[5] + count[6]:,} "
-        f"in humans only and {count[7] + count[8]:,} in the animal only."
+        "This is the paper's model, which takes all genes to be equally noisy. It finds changes "
+        "under random labels too, so don't report its genes as findings."
     )
-    if result.min_effect > 0 and len(result.categories.inflation) < len(SPECIES):
+    unclear = (~signs_fit(genes, genes["category"].to_numpy())).sum()
+    if unclear:
         sentences.append(
-            "Without standard errors, a chance imbalance between the groups, such as in their "
-            "share of normal tissue, looks just like a change. Give the errors, or the "
-            "expression, before you report these genes."
+            f"It gives {counted(unclear, 'gene')} a category that the signs of the effects "
+            "contradict. We count none of those as changed."
         )
     return sentences
 
@@ -80,7 +85,8 @@ def sections(result: Comparison) -> list[Section]:
         "categories",
         partial(_draw_categories, genes),
         (ONE_COLUMN, 3.9),
-        caption="Each gene's two effects, coloured by its most probable category.",
+        caption=f"Each gene's two effects. A gene has its category's colour if that has a "
+        f"probability of at least {SURE}, and is grey if it is unchanged or in doubt.",
         alt="A scatter plot of the animal's effect against the human's, with a dot per gene.",
     )
     overview: list[Block] = [
@@ -88,8 +94,8 @@ def sections(result: Comparison) -> list[Section]:
         "trust the animal as a model. A large effect can be grey, if the gene is noisy.",
         plot,
         Listing(result.categories.summary(), "The genes in each category."),
-        "“Unchanged” and “only” mean that no change was shown. In a species with few samples, "
-        "many real changes go unseen.",
+        "“Unchanged” and “only” leave room for a change that is smaller than the noise. In a "
+        "species with few samples, that can be a large one.",
     ]
     found = [Section("The categories", overview)]
     both = _surely_changed(genes).query("category <= 4")
@@ -97,8 +103,8 @@ def sections(result: Comparison) -> list[Section]:
         smaller_effect = both[SPECIES].abs().min(axis=1)
         leading = both.loc[smaller_effect.nlargest(GENES_LISTED).index]
         caption = (
-            f"Of the {len(both):,} genes that surely change in both species (categories 1 to 4), "
-            f"the {len(leading)} whose smaller effect is largest."
+            f"The leading {len(leading)} of the {counted(len(both), 'gene')} with a sure change in "
+            "both species (categories 1 to 4), by the smaller of the two effects."
         )
         table = leading[["meaning", *SPECIES, "probability"]]
         found.append(Section("Genes that change in both", [Listing(table, caption)]))
@@ -121,41 +127,40 @@ def methods(result: Comparison) -> Methods:
             "Their constrained mixture of nine bivariate normals was fitted by maximum "
             "likelihood from three starts, and each gene was given its most probable category."
         )
-    for species in SPECIES:
-        text += _noise_methods(result, species)
+    for species, inflation in result.categories.inflation.items():
+        if species in result.from_expression:
+            text += Methods(
+                f"The {species} effects were divided by their moderated standard errors (Smyth "
+                f"2004), with an inflation of {inflation:.2f}: the widest spread of 500 random "
+                "contrasts within the groups.",
+                [SMYTH],
+            )
+        else:
+            text += Methods(
+                f"The {species} effects were divided by the standard errors given, with an "
+                f"inflation of {inflation:.2f}, judged from the median score."
+            )
     return text + Methods(
-        "In the place of their nine bivariate normals, the scaled effects were modelled as a "
-        "mixture of fixed normal kernels, centred at zero or at least "
-        f"{result.min_effect:g} units from it, whose joint weights were estimated by "
-        "expectation-maximisation with a bias towards no change. Each gene was given its most "
-        "probable category among those that agree with the signs of its effects."
-    )
-
-
-def _noise_methods(result: Comparison, species: str) -> Methods:
-    inflation = result.categories.inflation.get(species)
-    if inflation is None:
-        return Methods(
-            f"The {species} effects were centred on their median and scaled by their typical "
-            "noise, and unchanged genes were allowed any mixture of noise levels."
-        )
-    if species in result.from_expression:
-        return Methods(
-            f"The {species} effects were divided by their moderated standard errors (Smyth 2004), "
-            f"widened {inflation:.2f} times: the widest spread of 500 random contrasts within the "
-            "groups.",
-            [SMYTH],
-        )
-    return Methods(
-        f"The {species} effects were divided by the standard errors given, widened "
-        f"{inflation:.2f} times according to the median score."
+        "In the place of nine bivariate normals, the true effects were modelled as a mixture of "
+        f"fixed kernels (after Stephens 2017), at zero or at least {result.min_effect:g} times the "
+        "noise from it, whose joint weights were estimated by expectation-maximisation. "
+        "Probabilities were averaged over three fits: with the scores as given, with them centred "
+        "and divided by the inflation, and halfway. Each gene was given its most probable category "
+        "among those that agree with the signs of its effects.",
+        [STEPHENS],
     )
 
 
 def _surely_changed(genes: pd.DataFrame) -> pd.DataFrame:
-    return genes[(genes["category"] > 0) & (genes["probability"] >= SURE)]
+    fits = signs_fit(genes, genes["category"].to_numpy())
+    return genes[(genes["category"] > 0) & (genes["probability"] >= SURE) & fits]
 
 
 def _draw_categories(genes: pd.DataFrame, figure: "Figure") -> None:
-    mixture.plot_categories(genes, genes["category"], figure.subplots(), legend=False)
-    figure.legend(title="Changed in", loc="outside lower center", ncols=2, markerscale=2)
+    sure = _surely_changed(genes)["category"].reindex(genes.index, fill_value=0)
+    mixture.plot_categories(genes, sure, figure.subplots(), legend=False)
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    labels[0] = "neither, or in doubt"
+    figure.legend(
+        handles, labels, title="Changed in", loc="outside lower center", ncols=2, markerscale=2
+    )

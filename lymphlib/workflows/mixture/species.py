@@ -24,10 +24,10 @@ HOMOLOGENE_ANIMALS = ("dog", "mouse", "rat")
 
 def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dict[str, float]]:
     """The paired effects, and the `chance_inflation` of each species that has expression."""
-    scale, decimal = options.scale, options.decimal
+    scale, decimal, ignore = options.scale, options.decimal, options.ignore
     if options.effects is not None:
         pairs = effects_of_both(
-            options.effects, columns=options.columns, scale=scale, decimal=decimal
+            options.effects, columns=options.columns, scale=scale, decimal=decimal, ignore=ignore
         )
         return notes.take(pairs), {}
 
@@ -35,7 +35,11 @@ def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dic
     for species, source in options.results.items():
         # Beside expression, --scale describes the expression alone.
         table = effects_of_one(
-            source, species, scale=None if options.cohorts else scale, decimal=decimal
+            source,
+            species,
+            scale=None if options.cohorts else scale,
+            decimal=decimal,
+            ignore=ignore,
         )
         tables[species] = notes.take(table)
     expression, samples = _read_cohorts(options, notes)

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from lymphlib import mixture as method
-from lymphlib.mixture.beyond.weighted import GeneCategories, categorise_genes, describe_genes
+from lymphlib.errors import counted
+from lymphlib.mixture.beyond.weighted import (
+    GeneCategories,
+    categorise_genes,
+    describe_genes,
+    signs_fit,
+)
 from lymphlib.mixture.categories import SPECIES
 from lymphlib.workflows.mixture import report as mixture_report
 from lymphlib.workflows.mixture.analysis import Comparison
@@ -21,7 +27,7 @@ from lymphlib.workflows.result import WorkflowResult, check_outputs, write_resul
 class MixtureResult(Comparison, WorkflowResult):
     """Each gene's category in two species.
 
-    `effects` holds the pairs as they were weighed, with their errors where there are any.
+    `effects` holds the pairs as they were weighed, with their errors.
     `categories` has the genes and the components. `from_expression` names the species whose
     effects were computed here, and `min_effect` is 0 if the paper's model was fitted.
     """
@@ -59,8 +65,9 @@ def mixture(options: MixtureOptions) -> MixtureResult:
     >>> noise = np.random.default_rng(0).normal(0, 0.1, (500, 2))
     >>> effects = pd.DataFrame(noise, columns=["animal", "human"]).add_prefix("G", axis=0)
     >>> effects[:50] += 1
-    >>> ll.workflows.mixture(effects).table["meaning"].value_counts().to_dict()
-    {'unchanged in both': 450, 'up in both': 50}
+    >>> result = ll.workflows.mixture(effects.assign(animal_se=0.1, human_se=0.1))
+    >>> result.table["meaning"][:50].value_counts().to_dict()
+    {'up in both': 50}
     """
     check_outputs("mixture", options)
     notes = Notes()
@@ -69,7 +76,7 @@ def mixture(options: MixtureOptions) -> MixtureResult:
         categories = _the_papers_model(pairs, notes)
     else:
         categories = categorise_genes(pairs, min_effect=options.min_effect, inflation=inflation)
-        notes.tell(*mixture_report.noise_notes(categories))
+        notes.tell(mixture_report.noise_note(categories))
     result = MixtureResult(
         notes=notes,
         settings=options.settings(groups=options.groups if options.cohorts else None),
@@ -89,6 +96,10 @@ def _the_papers_model(pairs: pd.DataFrame, notes: Notes) -> GeneCategories:
     model = method.TwoSpeciesMixture().fit(effects)
     if model.n_pairs_ < len(pairs):
         unfitted = len(pairs) - model.n_pairs_
-        notes.tell(f"{unfitted:,} genes with an effect of exactly 0 took no part in the fit.")
+        notes.tell(
+            f"{counted(unfitted, 'gene')} with an effect of exactly 0 took no part in the fit."
+        )
     genes = describe_genes(effects, model.predict_proba(effects).T)
+    contradicted = ~signs_fit(genes, genes["category"].to_numpy())
+    genes.loc[contradicted, "meaning"] = "unclear: its signs contradict its category"
     return GeneCategories(genes, model.summary(), {})

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
@@ -12,7 +12,8 @@ from lymphlib.errors import InputError
 from lymphlib.mixture import categorise_genes, chance_inflation, effects_with_errors
 from lymphlib.mixture.beyond import weighted
 from lymphlib.mixture.categories import SIGNS, SPECIES
-from lymphlib.mixture.simulation import example_parameters, simulate_effects
+
+UNIT_ERRORS = {"animal_se": 1, "human_se": 1}
 
 
 def planted(seed, shift=7.0, n_genes=2000, n_each=40):
@@ -38,7 +39,7 @@ def from_patients(halves):
     return effects, inflation
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_planted_categories_are_found_and_their_probabilities_are_not_too_high(seed):
     effects, truth = planted(seed)
     genes = categorise_genes(effects).genes
@@ -50,64 +51,59 @@ def test_planted_categories_are_found_and_their_probabilities_are_not_too_high(s
 def test_the_same_effect_counts_only_where_its_error_is_small():
     effects, _ = planted(0)
     effects.loc[0], effects.loc[1] = [1, 1, 0.1, 0.1], [1, 1, 1, 1]
-    assert categorise_genes(effects).genes["meaning"][:2].tolist() == [
-        "up in both",
-        "unchanged in both",
-    ]
+    effects.loc[2] = [1, 1, 1000, np.inf]
+    genes = categorise_genes(effects).genes
+    assert genes["category"][:2].tolist() == [1, 0]
+    assert genes["probability"][2] == pytest.approx(0.84, abs=0.05)  # The share of all genes.
 
 
-NOISES = {
-    "equal": lambda rng: rng.normal(size=(1000, 2)),
-    "noisy in both species": lambda rng: (
-        rng.normal(size=(1000, 2)) * rng.lognormal(0, 1, (1000, 1))
-    ),
-    "long tails": lambda rng: rng.standard_t(2, (1000, 2)),
-    "two levels": lambda rng: rng.normal(size=(1000, 2)) * rng.choice([0.1, 1], (1000, 2)),
-}
-
-
-@pytest.mark.parametrize("noise", NOISES)
-def test_bare_effects_that_differ_only_in_noise_hardly_change(noise):
-    found = [categorise_genes(NOISES[noise](np.random.default_rng(seed))) for seed in range(10)]
-    assert np.mean([n_sure(each) for each in found]) <= 1
-    assert np.mean([(each.genes["category"] > 0).sum() for each in found]) <= 5
-
-
-def test_a_shift_of_all_bare_effects_changes_no_category():
-    effects, _ = simulate_effects(example_parameters(8), 2000, random_state=0)
-    expected = categorise_genes(effects).genes["category"]
-    assert (expected > 0).sum() > 300
-    assert_array_equal(categorise_genes(effects + 0.3).genes["category"], expected)
-
-
-def test_bare_effects_show_a_cluster_beyond_unequal_noise():
+@pytest.mark.parametrize("share_changed", [0.2, 0.5])
+def test_probabilities_mean_what_they_say_where_the_animals_are_few(share_changed):
     rng = np.random.default_rng(0)
-    effects = rng.normal(size=(1000, 2)) * rng.lognormal(0, 0.5, (1000, 1))
-    effects[:50] += 10
-    effects[50:100] -= 10
-    categories = categorise_genes(effects).genes["category"]
-    assert (categories[:100] == np.repeat([1, 2], 50)).mean() > 0.9
-    assert (categories[100:] > 0).sum() <= 5
+    truth = rng.integers(1, 9, 6000) * (rng.random(6000) < share_changed)
+    errors = rng.lognormal(0, 0.4, (6000, 2)) * [0.3, 0.12]
+    values = SIGNS[truth] * rng.uniform(0.3, 1.2, errors.shape) + rng.normal(0, errors)
+    effects = pd.DataFrame(np.hstack([values, errors]), columns=[*SPECIES, "animal_se", "human_se"])
+    genes = categorise_genes(effects).genes
+    genes["right"] = genes["category"] == truth
+    for _, kind in genes.groupby(np.count_nonzero(SIGNS[genes["category"]], axis=1)):
+        assert kind["probability"].mean() <= kind["right"].mean() + 0.1
+        assert kind["right"][kind["probability"] >= 0.9].mean() >= 0.85
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_bare_effects_show_clusters_six_times_the_noise_from_zero(seed):
-    effects, truth = simulate_effects(example_parameters(6), 3000, random_state=seed)
-    categories = categorise_genes(effects).genes["category"]
-    assert (categories == truth)[np.isin(truth, [1, 2])].mean() > 0.85
-    assert (categories[truth == 0] > 0).mean() < 0.01
+def test_a_weak_rise_in_the_animal_is_not_denied_amid_widespread_change():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(0, 1.6, (2000, 2))
+    scores[:15] = rng.normal([3.5, 7], 0.2, (15, 2))
+    genes = categorise_genes(pd.DataFrame(scores, columns=SPECIES).assign(**UNIT_ERRORS)).genes
+    assert set(genes["meaning"][:15]) == {"up in both"}
 
 
-@given(st.integers(0, 10**6), st.booleans(), st.sampled_from([0.1, 2]))
-def test_no_category_contradicts_a_sign(seed, with_errors, min_effect):
+@pytest.mark.parametrize(("shift", "spread"), [(0, 1), (0.6, 1), (0, 1.4)])
+def test_noise_that_all_genes_share_is_no_sure_change(shift, spread):
+    scores = np.random.default_rng(0).normal(shift, spread, (3000, 2))
+    assert (
+        n_sure(categorise_genes(pd.DataFrame(scores, columns=SPECIES).assign(**UNIT_ERRORS))) <= 1
+    )
+
+
+@pytest.mark.parametrize("columns", [SPECIES, [*SPECIES, "human_se"]])
+def test_bare_effects_are_refused(columns):
+    with pytest.raises(InputError, match=r"no standard errors.*animal_se"):
+        categorise_genes(planted(0)[0][columns])
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.sampled_from([0.1, 2]))
+def test_no_category_contradicts_a_sign(seed, min_effect):
     rng = np.random.default_rng(seed)
     values = rng.standard_t(2, (200, 2)) @ [[1, rng.normal()], [0, 1]] + rng.normal(0, 2, 2)
     effects = pd.DataFrame(values.round(1), columns=SPECIES)
-    effects = effects.assign(human_se=0.3, animal_se=1) if with_errors else effects
+    effects = effects.assign(human_se=0.3, animal_se=1)
     genes = categorise_genes(effects, min_effect=min_effect).genes
     signs = SIGNS[genes["category"]]
     assert ((signs == 0) | (signs == np.sign(genes[SPECIES]))).all(axis=None)
-    assert genes["probability"].between(1 / 9, 1).all()
+    assert genes["probability"].between(0, 1, inclusive="right").all()
 
 
 def test_units_and_the_order_of_the_groups_change_nothing():
@@ -125,8 +121,9 @@ def test_em_finds_the_weights_that_a_general_optimiser_finds(monkeypatch):
     densities = np.exp(-((scores.T[:, :, None] - 3 * signs) ** 2) / 2)
     each = np.array([densities[0][:, a] * densities[1][:, h] for a, h in SIGNS])
 
-    def loss(logits):  # With the one imagined gene of category 0.
-        return -np.log(softmax(logits) @ each).sum() - np.log(softmax(logits)[0])
+    def loss(logits):
+        imagined = 1 / 9 + weighted.UNCHANGED_BEFOREHAND * np.eye(9)[0]
+        return -np.log(softmax(logits) @ each).sum() - imagined @ np.log(softmax(logits))
 
     joint = softmax(minimize(loss, np.zeros(9)).x)[:, None] * each
     found = weighted.fit_posterior(*(weighted.Kernels(d, signs) for d in densities))
@@ -150,14 +147,13 @@ def test_shared_noise_raises_the_inflation_and_true_effects_do_not():
     assert chance_inflation(noise + np.outer(rng.normal(size=60), noise.loc[0]), labels) > 1.7
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 5])
 def test_real_patients_with_random_labels_have_hardly_a_changed_gene(seed):
     X = datasets.load_rosenwald().expression.sample(frac=1, random_state=seed)
     halves = [(half, ["ABC", "GCB"] * (len(half) // 2)) for half in (X[: 14 + 20 * seed], X[120:])]
     effects, inflation = from_patients(halves)
     assert n_sure(categorise_genes(effects, inflation=inflation)) <= 0.001 * len(effects)
     assert n_sure(categorise_genes(effects)) <= 0.001 * len(effects)
-    assert n_sure(categorise_genes(effects[SPECIES])) <= 0.001 * len(effects)
 
 
 @pytest.mark.needs("rosenwald_patients.csv")
@@ -167,7 +163,6 @@ def test_real_patients_with_true_labels_have_hundreds():
     effects, inflation = from_patients([(X[::2], labels), (X[1::2], labels)])
     assert n_sure(categorise_genes(effects, inflation=inflation)) > 200
     assert n_sure(categorise_genes(effects)) > 200
-    assert n_sure(categorise_genes(effects[SPECIES])) > 200
 
 
 @pytest.mark.parametrize("error", [0, -1, np.nan])

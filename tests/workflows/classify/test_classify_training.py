@@ -81,6 +81,17 @@ def test_the_report_has_the_genes_and_the_error_by_patient(cli):
     assert "Rosenwald and others" not in page
 
 
+def test_the_training_table_has_its_own_scale_and_probes(cli):
+    X, labels = cohort(0, 20, 20)
+    symbols = pd.DataFrame({"Gene Symbol": X.columns}, [f"{n}_at" for n in range(300)])
+    cycles = (40 - X).set_axis(symbols.index, axis=1)
+    new, truth = cohort(1, 15, 15)
+    options = ["--train", cycles, labels.assign(copy=labels["kind"]), *GROUPS]
+    assert "--train-scale" in cli("classify", new, *options, fails=True)
+    options += ["--train-scale", "ct", "--train-annotation", symbols, "--group-column", "kind"]
+    assert cli("classify", new, *options)["call"].tolist() == truth["kind"].str.upper().tolist()
+
+
 def test_bad_input_names_its_option(cli, train):
     X, _ = cohort(1, 15, 15)
     assert "--groups goes with --train" in cli("classify", X, *GROUPS, fails=True)

@@ -24,31 +24,51 @@ def study(effects):
 
 
 def opposed(found):
-    return list(found.index[found["category"] == 3])
+    return list(found.index[(found["category"] == 3) & (found["probability"] >= 0.9)])
 
 
-def test_from_bare_effects(cli, effects):
-    found = cli("mixture", effects[["human", "animal"]])
+def with_errors(effects):
+    return effects.assign(animal_se=0.1, human_se=0.1)
+
+
+def test_from_one_table(cli, effects):
+    found = cli("mixture", with_errors(effects[["human", "animal"]]))
     assert [found.index.name, *found] == ["gene", "category", "probability", "meaning"]
     assert opposed(found) == list(effects.index[:60])
     assert found["meaning"].iloc[[0, -1]].tolist() == [
         "up in the animal and down in humans",
         "unchanged in both",
     ]
-    assert "60 in opposite ways" in found.attrs["said"]
+    assert "60 changed in opposite ways" in found.attrs["said"]
 
 
 def test_noise_alone_is_no_finding(cli, effects):
-    rng = np.random.default_rng(0)
-    noise = effects * 0 + rng.normal(size=(500, 2)) * rng.lognormal(-1.5, 0.8, (500, 1))
-    found = cli("mixture", noise)
-    assert not found["category"].any()
-    assert "None of the 500 genes" in found.attrs["said"]
+    found = cli("mixture", with_errors(effects[60:]))
+    assert "Of the 440 genes, none changes" in found.attrs["said"]
+
+
+def test_bare_effects_are_refused(cli, effects):
+    assert "no standard errors" in cli("mixture", effects, fails=True)
 
 
 def test_ratios(cli, effects):
     assert "ratios" in cli("mixture", 2**effects, fails=True)
-    assert_frame_equal(cli("mixture", 2**effects, "--scale", "linear"), cli("mixture", effects))
+    found = cli("mixture", 2**effects, "--scale", "linear", "--min-effect", 0)
+    assert_frame_equal(found, cli("mixture", effects, "--min-effect", 0))
+
+
+def test_the_papers_model_calls_no_genes_opposed_whose_signs_agree():
+    """A long, thin cloud of opposed genes reaches across the axis."""
+    rng = np.random.default_rng(0)
+    values = rng.normal(0, 0.1, (1000, 2))
+    values[:200] = rng.normal([1, -0.4], [0.1, 0.4], (200, 2))
+    effects = pd.DataFrame(values, columns=["animal", "human"]).add_prefix("G", axis=0)
+    result = ll.workflows.mixture(effects, min_effect=0)
+    genes, agree = result.table, effects.prod(axis=1) > 0
+    is_opposed = genes["category"].isin([3, 4]) & (genes["probability"] >= 0.9)
+    assert (is_opposed & agree).any()
+    assert f" {(is_opposed & ~agree).sum()} changed in opposite ways" in " ".join(result.findings())
+    assert genes["meaning"][is_opposed & agree].str.startswith("unclear").all()
 
 
 def test_errors_in_one_table_or_in_two(cli, effects):
@@ -63,12 +83,14 @@ def test_errors_in_one_table_or_in_two(cli, effects):
 
 def test_columns_and_decimal(cli, effects):
     effects.set_axis(["y", "x"], axis=1).to_csv("comma.csv", sep=";", decimal=",")
-    found = cli("mixture", "comma.csv", "--columns", "y", "x", "--decimal", "comma")
+    found = cli(
+        "mixture", "comma.csv", "--columns", "y", "x", "--decimal", "comma", "--min-effect", 0
+    )
     assert opposed(found) == list(effects.index[:60])
 
 
 def test_min_effect(cli, effects):
-    assert not cli("mixture", effects, "--min-effect", 50)["category"].any()
+    assert not cli("mixture", with_errors(effects), "--min-effect", 50)["category"].any()
     papers = cli("mixture", effects, "--min-effect", 0)
     assert (
         papers["category"].tolist() == ll.TwoSpeciesMixture().fit(effects).predict(effects).tolist()
@@ -122,7 +144,7 @@ def test_one_species_as_results_and_the_other_as_expression(effects, study):
     assert opposed(result.table) == list(effects.index[:60])
     methods = result.methods()
     assert "animal effects were divided by the standard errors given" in methods.text
-    assert [reference.split()[0] for reference in methods.references] == ["Su", "Smyth"]
+    assert [reference.split()[0] for reference in methods.references] == ["Su", "Smyth", "Stephens"]
 
 
 @pytest.mark.needs("GSE10846.Expression.txt", "GSE10846.Metadata.txt")
@@ -134,7 +156,7 @@ def test_genes_that_fall_in_both_are_not_called_opposed(cli):
 
 
 def test_the_report(cli, effects):
-    cli("mixture", effects, "--report", "out")
+    cli("mixture", with_errors(effects), "--report", "out")
     assert {path.name for path in Path("out").iterdir()} == {
         "mixture.html",
         "mixture_categories.csv",
@@ -144,7 +166,7 @@ def test_the_report(cli, effects):
         "mixture_effects.csv",
     }
     page = Path("out/mixture.html").read_text(encoding="utf-8")
-    assert page.index("60 of the 500 genes change") < page.index("Human Genomics")
+    assert page.index("Of the 500 genes, 60 change") < page.index("Human Genomics")
     components = pd.read_csv("out/mixture_components.csv", index_col=0)
     assert components.loc[3, "mean human"] == pytest.approx(effects["human"][:60].mean(), 1e-4)
 
@@ -160,3 +182,17 @@ def test_each_species_is_given_once(cli, effects):
     assert "either" in cli("mixture", fails=True)
     assert "either" in cli("mixture", "--animal-effects", effects, fails=True)
     assert "either" in cli("mixture", effects, "--human-effects", effects, fails=True)
+
+
+@pytest.mark.needs("camo_hb.rda", "camo_hb.group.rda", "camo_mb.rda", "camo_mb.group.rda")
+def test_genes_that_clearly_rise_in_burnt_mice_and_people_are_up_in_both():
+    mice, people = ll.datasets.load_burns("mouse"), ll.datasets.load_burns("human")
+    result = ll.workflows.mixture(
+        animal=(mice.expression.filter(regex="^[CM]"), mice.samples),
+        human=(people.expression.filter(regex="^[CM]"), people.samples),
+        groups=("burn", "control"),
+    )
+    rises = result.effects.eval("animal > 3 * animal_se and human > 3 * human_se")
+    assert rises.sum() > 40
+    assert set(result.table["meaning"][rises]) == {"up in both"}
+    assert (result.table.loc[["MMP8", "CD177"], "probability"] >= 0.9).all()
