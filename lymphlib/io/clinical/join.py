@@ -28,15 +28,17 @@ def join_on_samples(
     """The user's `column` of ids, or else the only one that fits; and the samples' rows."""
     spellings = _spellings(names, part)
     columns = [column] if column else list(table.cells)
-    found = {name: _rows_of(table.cells[name], spellings, part) for name in columns}
     are_numbers = all(compared_part(name, part).isdigit() for name in names)
     if are_numbers and not column:  # Ages and counters match numbers by chance.
         columns = _named_as_ids(table) or [c for c in columns[:1] if header_key(c) != "age"]
+    found = {name: _rows_of(table.cells[name], spellings, part) for name in columns}
     columns.sort(key=lambda name: sum(map(len, found[name].values())))  # The most exact first.
     best = max(columns, key=lambda name: len(found[name]), default=None)
     if best is None or not found[best]:
         raise _no_match(table, names, column or id_column(table), part)
-    if not column and (rivals := _rivals(table, found, best, are_numbers)):
+    others = (found | _numbered(table, spellings)) if are_numbers and not column else found
+    rivals = [name for name in others if name != best and _is_rival(others[name], found[best])]
+    if rivals:
         raise InputError(
             f"In {table.name}, the samples could be named by {best} or by {name_some(rivals)}. "
             "Say which with --id-column."
@@ -140,36 +142,26 @@ def _rows_of(ids: pd.Series, spellings: dict[str, list[str]], part: str | None) 
     return {name: rows for name, rows in found.items() if rows}
 
 
-def _rivals(table: Table, found: dict[str, Rows], best: str, are_numbers: bool) -> list[str]:
-    """The other columns that could name the samples, and would give them other rows."""
-    named, ours = _named_as_ids(table), found[best]
+def _numbered(table: Table, spellings: dict[str, list[str]]) -> dict[str, Rows]:
+    """The columns that give each number one row, as 17 or as B17, and don't just count the rows."""
+    counters = [[str(first + row) for row in range(len(table.cells))] for first in (0, 1)]
+    found = {
+        name: _rows_of(cells, spellings, NUMBER)
+        for name, cells in table.cells.items()
+        if list(cells) not in counters
+    }
+    return {
+        name: rows for name, rows in found.items() if sum(map(len, rows.values())) == len(rows) > 2
+    }
+
+
+def _is_rival(theirs: Rows, ours: Rows) -> bool:
+    """Whether another column names half as many samples or more, and pairs them otherwise."""
     taken = {row for rows in ours.values() for row in rows}
-    is_doubtful = _counts_rows(table.cells[best]) and best not in table.columns_like(
-        f"{SPECIMEN_HEADER}|{PATIENT_HEADER}"
+    return 2 * len(theirs) >= len(ours) and any(
+        set(rows).isdisjoint(ours[name]) if name in ours else not taken.isdisjoint(rows)
+        for name, rows in theirs.items()
     )
-    rivals = []
-    for column, theirs in found.items():
-        ids = table.cells[column].dropna()
-        if column == best or ids.empty:
-            continue
-        # Numbers under another name may match by chance, unless each is there once, and most match.
-        is_striking = ids.is_unique and (is_doubtful or len(theirs) > max(2, 0.8 * len(ours)))
-        is_chance = are_numbers and column not in named and (_counts_rows(ids) or not is_striking)
-        differs = any(
-            set(rows).isdisjoint(ours[name]) if name in ours else not taken.isdisjoint(rows)
-            for name, rows in theirs.items()
-        )
-        fits = 2 * len(theirs) >= len(ours) and differs and not is_chance
-        # Beside a counter, such names as B17 may be the samples' numbers in another spelling.
-        could_be_ids = column in named or ids.str.fullmatch(r"[A-Za-z]\D*\d+\D*").all()
-        if fits or (is_doubtful and could_be_ids and ids.is_unique and theirs != ours):
-            rivals.append(column)
-    return rivals
-
-
-def _counts_rows(ids: pd.Series) -> bool:
-    counters = ([str(first + row) for row in range(len(ids))] for first in (0, 1))
-    return list(ids) in counters
 
 
 def _no_match(table: Table, names: list[str], column: str, part: str | None) -> InputError:

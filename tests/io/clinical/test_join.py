@@ -16,7 +16,13 @@ def groups(table, samples, **options):
 
 @pytest.mark.parametrize(
     ("counter", "header", "spelling"),
-    [("ID", "sample", "{}"), ("No", "Biopsy", "{}"), ("", "Biopsy", "{}"), ("ID", "code", "B{}")],
+    [
+        ("ID", "sample", "{}"),
+        ("No", "Biopsy", "{}"),
+        ("", "Biopsy", "{}"),
+        ("ID", "code", "B{}"),
+        ("patient", "sample", "B{}"),
+    ],
 )
 def test_a_row_counter_is_not_taken_for_the_samples_numbers(counter, header, spelling):
     ids = list(map(spelling.format, [3, 1, 4, 2]))

@@ -69,3 +69,8 @@ def test_survivors_who_were_left_blank_are_not_dropped_unsaid():
     with pytest.raises(InputError, match="only events and gaps"):
         read("died", "yes|-|-|yes")
     assert list(read("died", "yes|-|-|yes", alive="-")["event"]) == [1, 0, 0, 1]
+
+
+def test_naming_the_events_code_does_not_make_it_a_death():
+    found = read("transformed", "1|0|0|1", event="transformed", dead=1)
+    assert found.attrs["endpoint"] == "Time to event (years)"
