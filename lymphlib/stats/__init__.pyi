@@ -1,6 +1,7 @@
 from .concordance import concordance_gains as concordance_gains
 from .concordance import held_out_risks as held_out_risks
 from .concordance import plot_gains as plot_gains
+from .cox_each import cox_by_feature as cox_by_feature
 from .fisher import FisherTest as FisherTest
 from .fisher import fisher_test as fisher_test
 from .hazards import AdjustedHazards as AdjustedHazards
