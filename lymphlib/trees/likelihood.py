@@ -17,9 +17,10 @@ from lymphlib.stats.resampling import Seed, resample
 from lymphlib.trees import model
 from lymphlib.trees.clades import LeafTree, Topology, edge_table
 from lymphlib.trees.counts import tree_input
-from lymphlib.trees.likelihood_search import Search, edge_probabilities
+from lymphlib.trees.likelihood_search import BEAM, Search, edge_probabilities
 
 MOST_EVENTS = 100
+QUICK_STARTS, QUICK_BEAM = 2, 1
 FILLING_ROUNDS = 6
 FILLED_ROWS = 4000  # A small table is filled several times over, so that no one draw matters.
 
@@ -39,6 +40,7 @@ def likelihood_tree(
     *,
     n_starts: int = 10,
     n_resamples: int = 0,
+    quick_resamples: bool = False,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> LikelihoodTree:
@@ -57,6 +59,9 @@ def likelihood_tree(
         The number of random orders, for the tree and for each resample.
     n_resamples
         Bootstrap resamples of the tumours. If there are any, `edges` gains the column `support`.
+    quick_resamples
+        Search each resample from two starts, and follow up only the best placement of a subtree.
+        That is about eight times as fast, and moves support by less than its own sampling error.
 
     Examples
     --------
@@ -72,11 +77,12 @@ def likelihood_tree(
         raise InputError(f"The number of starts must be at least 1, not {n_starts}.")
     events = tree_input(events, MOST_EVENTS)
     rng = np.random.default_rng(random_state)
-    probabilities = _fit(events, n_starts, rng)
+    probabilities = _fit(events, n_starts, BEAM, rng)
     resampled = []
     if n_resamples:
+        effort = (QUICK_STARTS, QUICK_BEAM) if quick_resamples else (n_starts, BEAM)
         batches = resample(
-            partial(_bootstrap, events, n_starts),
+            partial(_bootstrap, events, *effort),
             n_resamples,
             label="Likelihood trees",
             batch_size=5,
@@ -91,32 +97,36 @@ def likelihood_tree(
     )
 
 
-def _fit(events: pd.DataFrame, n_starts: int, rng: np.random.Generator) -> dict[int, float]:
+def _fit(
+    events: pd.DataFrame, n_starts: int, beam: int, rng: np.random.Generator
+) -> dict[int, float]:
     """The probability of the edge above each clade of the likeliest tree that the search finds."""
     if not (events.to_numpy() == 1).any():
         return {}
     if not events.isna().any(axis=None):
-        return _search(events, n_starts, rng)
+        return _search(events, n_starts, beam, rng)
     stacked = pd.concat([events] * -(-FILLED_ROWS // len(events)), ignore_index=True)
     independent_draws = rng.random(stacked.shape) < events.mean().to_numpy()
     filled = stacked.mask(stacked.isna(), independent_draws.astype(float))
     seen = events.columns[events.any()]
     for _ in range(FILLING_ROUNDS):
-        edges = edge_table(_search(filled, 1, rng), events.columns, [])
+        edges = edge_table(_search(filled, 1, beam, rng), events.columns, [])
         filled[seen] = model.fill_gaps(edges, stacked[seen], rng)
-    return _search(filled, n_starts, rng)
+    return _search(filled, n_starts, beam, rng)
 
 
-def _search(events: pd.DataFrame, n_starts: int, rng: np.random.Generator) -> dict[int, float]:
-    tree = Search(events.to_numpy(dtype=bool)).best_tree(n_starts, rng)
+def _search(
+    events: pd.DataFrame, n_starts: int, beam: int, rng: np.random.Generator
+) -> dict[int, float]:
+    tree = Search(events.to_numpy(dtype=bool), beam).best_tree(n_starts, rng)
     return edge_probabilities(tree, len(events))
 
 
 def _bootstrap(
-    events: pd.DataFrame, n_starts: int, rng: np.random.Generator, size: int
+    events: pd.DataFrame, n_starts: int, beam: int, rng: np.random.Generator, size: int
 ) -> list[Topology]:
     topologies = []
     for _ in range(size):
         drawn = events.iloc[rng.integers(len(events), size=len(events))]
-        topologies.append(frozenset(_fit(drawn, n_starts, rng)))
+        topologies.append(frozenset(_fit(drawn, n_starts, beam, rng)))
     return topologies

@@ -6,9 +6,9 @@ the best `active` solves  1 − shown/active = ∏ (1 − branch's shown/active)
 is the capture-recapture estimate. An edge's probability is the ratio of `active` at its ends.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from math import log
-from typing import NamedTuple
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,7 +16,8 @@ BEAM = 4  # The placements of a moved subtree that are followed up from each nod
 DECIMALS = 7  # Likelihoods are compared to this precision, so that rounding decides nothing.
 
 
-class Node(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Node:
     """A fitted subtree. `halves` is its binary shape; `branches` remain after contraction."""
 
     clade: int
@@ -31,7 +32,8 @@ class Node(NamedTuple):
 class Search:
     """Fits and rearranges trees on one 0/1 matrix. Events that never occur are left out."""
 
-    def __init__(self, calls: np.ndarray) -> None:
+    def __init__(self, calls: np.ndarray, beam: int = BEAM) -> None:
+        self.beam = beam
         self.n_tumours = len(calls)
         bitsets = [int.from_bytes(np.packbits(column).tobytes()) for column in calls.T]
         self.leaves = [
@@ -67,7 +69,7 @@ class Search:
             branches = [branch for branch in branches if branch is not busiest]
             branches += busiest.branches
             active = self._active([branch.shown for branch in branches], shown, active)
-            busiest = max(branches, key=_activity)
+            busiest = max(branches, key=attrgetter("active"))
         total = -_binomial(shown, active)
         for branch in branches:
             total += branch.log_likelihood + _binomial(branch.shown, active)
@@ -92,14 +94,18 @@ class Search:
     def _placements(self, tree: Node, piece: Node) -> list[Node]:
         """The likeliest few ways of attaching `piece` to an edge of `tree`, best first."""
         options = [self.join(tree, piece)]
-        if tree.halves:
-            left, right = tree.halves
-            options += [self.join(grown, right) for grown in self._placements(left, piece)]
-            options += [self.join(left, grown) for grown in self._placements(right, piece)]
-            # Placements within one contracted node fit equally; one of them stands for all.
-            distinct = {_rank(option): option for option in reversed(options)}
-            options = [distinct[rank] for rank in sorted(distinct, reverse=True)[:BEAM]]
-        return options
+        if not tree.halves:
+            return options
+        left, right = tree.halves
+        for grown in self._placements(left, piece):
+            options.append(self.join(grown, right))
+        for grown in self._placements(right, piece):
+            options.append(self.join(left, grown))
+        if self.beam == 1:
+            return [max(options, key=attrgetter("log_likelihood"))]
+        # Placements within one contracted node fit equally; one of them stands for all.
+        distinct = {_rank(option): option for option in reversed(options)}
+        return [distinct[rank] for rank in sorted(distinct, reverse=True)[: self.beam]]
 
     def _without(self, tree: Node, piece: Node) -> Node:
         holder, other = tree.halves if tree.halves[0].clade & piece.clade else tree.halves[::-1]
@@ -109,13 +115,17 @@ class Search:
 
     def _improved(self, tree: Node, explored: set[float]) -> Node:
         """Prune and regraft every subtree, until the likelihood is one that was explored before."""
+        tried: set[int] = set()  # The clades that can't be moved to advantage in this tree.
         while _rank(tree) not in explored:
             explored.add(_rank(tree))
-            for clade in [node.clade for node in _subtrees(tree)]:
-                piece = next((node for node in _subtrees(tree) if node.clade == clade), None)
-                if piece:
+            pieces = _subtrees(tree)
+            for clade in list(pieces):
+                if clade in pieces and clade not in tried:
+                    tried.add(clade)
+                    piece = pieces[clade]
                     moved = self._placements(self._without(tree, piece), piece)[0]
-                    tree = max(tree, moved, key=_rank)
+                    if _rank(moved) > _rank(tree):
+                        tree, pieces, tried = moved, _subtrees(moved), set()
         return tree
 
 
@@ -129,12 +139,13 @@ def edge_probabilities(node: Node, parent_active: float) -> dict[int, float]:
     return found
 
 
-def _subtrees(tree: Node) -> Iterator[Node]:
-    waiting = list(tree.halves)
+def _subtrees(tree: Node) -> dict[int, Node]:
+    found, waiting = {}, list(tree.halves)
     while waiting:
         node = waiting.pop()
-        yield node
+        found[node.clade] = node
         waiting += node.halves
+    return found
 
 
 def _binomial(count: int, total: float) -> float:
@@ -146,7 +157,3 @@ def _binomial(count: int, total: float) -> float:
 
 def _rank(node: Node) -> float:
     return round(node.log_likelihood, DECIMALS)
-
-
-def _activity(node: Node) -> float:
-    return node.active
