@@ -1,8 +1,9 @@
-"""Oncogenetic trees against a loop over networkx, PHYLIP's fitch, R's vegan and mhn."""
+"""Oncogenetic trees against a loop over networkx, PHYLIP's fitch, R's vegan and coxph, and mhn."""
 
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +13,9 @@ import numpy as np
 import pandas as pd
 
 import lymphlib as ll
-from benchmarks.harness import Race, Scaling, Timing, measure, measure_r
+from benchmarks.bench_commands import BARE_READ, LYMPHLIB, best_in_turns
+from benchmarks.harness import Budget, Race, Scaling, Timing, measure, measure_r
+from lymphlib.trees.beyond.enrichment import events_by_group
 from lymphlib.trees.beyond.swaps import swap_null
 from lymphlib.trees.fitch import LeastSquares
 
@@ -142,6 +145,90 @@ def mhn_race(events: pd.DataFrame, name: str) -> Race:
     return Race(step, name, "a mutual hazard network (mhn)", None, ours, theirs, quality, as_good)
 
 
+def follow_up(n_patients: int) -> pd.DataFrame:
+    """Simulated survival in whole days, with two covariates."""
+    rng = np.random.default_rng(1)
+    ipi, age = rng.integers(6, size=n_patients), rng.normal(60, 10, n_patients).round()
+    death, end = rng.exponential(8, n_patients) / 1.3**ipi, rng.uniform(0, 10, n_patients)
+    time = np.ceil(365 * np.minimum(death, end)) / 365
+    return pd.DataFrame({"time": time, "event": (death < end).astype(int), "ipi": ipi, "age": age})
+
+
+def cox_race(events: pd.DataFrame, patients: pd.DataFrame, name: str) -> Race:
+    """A model for each event, with every covariate of `patients`."""
+    covariates = patients.drop(columns=["time", "event"])
+    ours = measure(lambda: ll.stats.cox_by_feature(patients, events, covariates))
+    with tempfile.TemporaryDirectory() as folder:
+        events.to_csv(Path(folder, "events.csv"), index=False)
+        patients.to_csv(Path(folder, "patients.csv"), index=False)
+        theirs = measure_r(
+            f"""library(survival); setwd("{Path(folder).as_posix()}")
+                events <- read.csv("events.csv"); patients <- read.csv("patients.csv")""",
+            f"""beta <- sapply(events, function(x) coef(suppressWarnings(
+                  coxph(Surv(time, event) ~ {" + ".join(["x", *covariates])}, patients)))[1])""",
+            "cat(format(exp(beta), digits = 12))",
+        )
+    gap = np.abs(ours.output["ratio"] - np.array(theirs.output.split(), dtype=float)).max()
+    quality = f"every hazard ratio within {gap:.0e}"
+    step, peer = "Survival by event", "a loop over R's coxph"
+    return Race(step, name, peer, 10, ours, theirs, quality, bool(gap < 1e-5))
+
+
+def support_race(events: pd.DataFrame, name: str) -> Race:
+    """The command's quick search of each resample, against ten full searches of each."""
+    fit = partial(ll.likelihood_tree, events, n_resamples=100)
+    ours = measure(partial(fit, quick_resamples=True), trace_memory=False)
+    theirs = measure(fit, trace_memory=False)
+    is_hidden = ~ours.output.edges["child"].isin(events.columns)
+    gaps = (ours.output.edges["support"] - theirs.output.edges["support"])[is_hidden]
+    quality = (
+        f"support differs by {gaps.mean():+.3f} on average, and at most {gaps.abs().max():.2f}"
+    )
+    # Two runs of 100 differ by a standard error of up to 0.07 on each of a dozen nodes.
+    as_good = bool(gaps.abs().max() < 0.2 and abs(gaps.mean()) < 0.05)
+    step, peer = "Likelihood tree, 100 bootstraps", "our own thorough search"
+    return Race(step, name, peer, None, ours, theirs, quality, as_good)
+
+
+def write_maf(path: Path, n_rows: int, n_tumours: int) -> None:
+    """Simulated exomes: 18,000 genes of uneven rates, in tumours of uneven burdens."""
+    rng = np.random.default_rng(0)
+    rates, burdens = rng.lognormal(0, 1.2, 18_000), rng.lognormal(0, 1, n_tumours)
+    genes = pd.Series(rng.choice(len(rates), n_rows, p=rates / rates.sum()))
+    tumours = pd.Series(np.sort(rng.choice(n_tumours, n_rows, p=burdens / burdens.sum())))
+    start = 10_000 * genes + rng.integers(10_000, size=n_rows)
+    classes = ["Missense_Mutation", "Silent", "Nonsense_Mutation", "Frame_Shift_Del", "Splice_Site"]
+    columns = {
+        "Hugo_Symbol": "GENE" + genes.astype(str),
+        "Entrez_Gene_Id": genes,
+        "NCBI_Build": "GRCh38",
+        "Chromosome": 1 + genes % 22,
+        "Start_Position": start,
+        "End_Position": start,
+        "Variant_Classification": rng.choice(classes, n_rows, p=[0.6, 0.25, 0.06, 0.05, 0.04]),
+        "Variant_Type": "SNP",
+        "Reference_Allele": rng.choice(list("ACGT"), n_rows),
+        "Tumor_Seq_Allele2": rng.choice(list("ACGT"), n_rows),
+        "Tumor_Sample_Barcode": "Tumour" + tumours.astype(str),
+        "HGVSp_Short": "p.R" + (start % 1000).astype(str) + "H",
+    }
+    pd.DataFrame(columns).to_csv(path, sep="\t", index=False)
+
+
+def budgets() -> Iterator[Budget]:
+    def timed(path: Path, *options: str) -> list[Timing]:
+        whole = [*LYMPHLIB, "trees", str(path), *options]
+        return best_in_turns([whole, [sys.executable, "-c", BARE_READ, str(path)]])
+
+    drivers = ll.datasets.fetch("dlbclass_699_163drivers.tsv")
+    ours, bare = timed(drivers, "--model", "likelihood", "--top", "20")
+    yield Budget("`trees --model likelihood --top 20`", "699 tumours × 163 events", ours, bare, 20)
+    with tempfile.TemporaryDirectory() as scratch:
+        write_maf(Path(scratch, "exomes.maf"), 1_000_000, 10_000)
+        ours, bare = timed(Path(scratch, "exomes.maf"))
+    yield Budget("`trees`", "A MAF of a million rows and 10,000 tumours", ours, bare, 6, 600)
+
+
 def races() -> Iterator[Race]:
     events = ll.datasets.load_dlbclass_arms()
     yield branching_race(events, "699 × 20", target=20)
@@ -152,8 +239,18 @@ def races() -> Iterator[Race]:
     if shutil.which("Rscript"):
         yield swap_race(events, "699 × 20")
         yield swap_race(commonest_drivers(60), "699 × 60")
+        drivers = commonest_drivers(163)
+        patients = ll.datasets.load_dlbclass().samples.loc[drivers.index, ["time", "event", "ipi"]]
+        yield cox_race(drivers, patients, "699 × 163, adjusted for the IPI")
+        name = "7,000 × 163, simulated, with two covariates"
+        yield cox_race(simulated(7000, 163), follow_up(7000), name)
+    yield support_race(commonest_drivers(20), "699 × 20")
     if MHN_PYTHON.exists():
         yield mhn_race(commonest_drivers(12), "699 × 12")
+
+
+def in_turn(events: pd.DataFrame, n_labels: int) -> pd.Series:
+    return pd.Series(np.arange(len(events)) % n_labels, events.index)
 
 
 def scaling() -> Iterator[Scaling]:
@@ -161,6 +258,9 @@ def scaling() -> Iterator[Scaling]:
         "Branching, 1,000 bootstraps": partial(ll.branching_tree, n_resamples=N_BOOTSTRAPS),
         "Neighbour joining, 100 half-samples": partial(ll.distance_tree, n_resamples=100),
         "Test of all pairs, 1,000 shuffles": ll.trees.event_pairs,
+        "The same, in five batches": lambda e: ll.trees.event_pairs(e, batch=in_turn(e, 5)),
+        "Events in three groups": lambda e: events_by_group(e, list(e), in_turn(e, 3)),
+        "Survival by event": lambda e: ll.stats.cox_by_feature(follow_up(len(e)), e),
         "Likelihood tree, 10 starts": ll.likelihood_tree,
     }
     for step, fit in steps.items():

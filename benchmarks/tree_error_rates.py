@@ -1,4 +1,4 @@
-"""How often the test of edges and pairs errs on simulated tumours, for the manual's table.
+"""How often the tests of `lymphlib trees` err, for the manual's tables.
 
 Run ``python -m benchmarks.tree_error_rates``. The test was designed on other seeds.
 """
@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 import lymphlib as ll
+from lymphlib.trees.beyond.enrichment import events_by_group
+from lymphlib.workflows.trees.analysis import survival_by_event
 
 SEEDS = range(7000, 7050)
+N_SHUFFLES = 200
 N_EVENTS = 15
 SHAPES = {  # An event's chance, from its tumour's burden times its own rate.
     "proportional": lambda dose: np.minimum(dose, 1),
@@ -45,7 +48,37 @@ def one_cohort(events: pd.DataFrame) -> dict[str, float]:
     }
 
 
-if __name__ == "__main__":
+def shuffled_labels(calls: pd.DataFrame, patients: pd.DataFrame, tested: list[str]) -> pd.Series:
+    """The share of runs with any finding, when patients' clinical rows are dealt out at random."""
+    runs = []
+    for seed in range(N_SHUFFLES):
+        dealt = patients.sample(frac=1, random_state=seed).set_axis(calls.index)
+        tables = {
+            "by group": events_by_group(calls, tested, dealt["subtype"]),
+            "survival": survival_by_event(calls[tested], dealt, dealt[[]], None),
+            "adjusted survival": survival_by_event(calls[tested], dealt, dealt[["ipi"]], None),
+        }
+        runs.append({name: (table["q"] <= 0.05).any() for name, table in tables.items()})
+    return pd.DataFrame(runs).mean()
+
+
+def real_cohorts() -> None:
+    cohort = ll.datasets.load_dlbclass()
+    calls = ll.io.events_from_table(cohort.drivers)
+    rates, pairs = {}, {}
+    for n_tumours, n_events in [(699, 163), (699, 30), (100, 30)]:
+        some = calls.sample(n_tumours, random_state=0)
+        tested = list(ll.trees.commonest_events(some, n_events))
+        rates[n_tumours, n_events] = shuffled_labels(some, cohort.samples.loc[some.index], tested)
+    print(f"DLBclass, {N_SHUFFLES} shuffles each\n{pd.DataFrame(rates).T.to_string()}")
+    for n_tumours in [699, 100]:
+        some = ll.trees.commonest_events(calls.sample(n_tumours, random_state=0), 163).iloc[:, ::4]
+        tables = ll.trees.shuffled_tables(some, N_SHUFFLES)
+        pairs[some.shape] = np.mean([len(ll.trees.event_pairs(t).summary()) > 0 for t in tables])
+    print(f"Shuffles of every fourth driver with any pair: {pairs}")
+
+
+def simulated_cohorts() -> None:
     cases = [(shape, n, 0.0, False) for shape in SHAPES for n in [100, 700, 4000]]
     cases += [("proportional", 700, 0.2, False)]
     cases += [("proportional", n, 0.0, True) for n in [100, 700, 4000]]
@@ -60,3 +93,8 @@ if __name__ == "__main__":
         totals[shape, n_tumours, gaps, planted] = pd.DataFrame(cohorts).sum()
     table = pd.DataFrame(totals).T.rename_axis(["burden", "tumours", "gaps", "planted"])
     print(f"Totals over {len(SEEDS)} cohorts each\n{table.to_string()}")
+
+
+if __name__ == "__main__":
+    simulated_cohorts()
+    real_cohorts()

@@ -1,8 +1,8 @@
 from .beyond.held_out import held_out_fit as held_out_fit
-from .beyond.pair_plots import plot_oncoprint as plot_oncoprint
-from .beyond.pair_plots import plot_pairs as plot_pairs
 from .beyond.pairs import EventPairs as EventPairs
 from .beyond.pairs import event_pairs as event_pairs
+from .beyond.plots import plot_oncoprint as plot_oncoprint
+from .beyond.plots import plot_pairs as plot_pairs
 from .beyond.swaps import shuffled_tables as shuffled_tables
 from .branching import BranchingTree as BranchingTree
 from .branching import branching_tree as branching_tree

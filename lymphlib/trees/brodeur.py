@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some
+from lymphlib.errors import InputError, counted, name_some
 from lymphlib.genome import arm_limits, arm_name, event_name, is_arm_event
 from lymphlib.stats.resampling import Seed, resample
 from lymphlib.stats.result import Result
@@ -41,7 +41,8 @@ class EventSelection(Result):
         return list(self.table.index[self.table["nonrandom"]])
 
     def heading(self) -> str:
-        return f"{len(self.selected)} nonrandom events, with a score above {self.threshold:.2f}"
+        events = counted(len(self.selected), "nonrandom event")
+        return f"{events}, with a score above {self.threshold:.2f}"
 
     def summary(self) -> pd.DataFrame:
         return self.table.loc[self.selected, ["count", "expected", "score"]]

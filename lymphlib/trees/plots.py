@@ -13,7 +13,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from lymphlib.genome import is_arm_event
-from lymphlib.style import GREEN, GREY, INK, PINK, RED, SKY, YELLOW
+from lymphlib.style import GREEN, GREY, INK, PINK, RED, SKY, YELLOW, short_label
 from lymphlib.trees import model, support
 from lymphlib.trees.counts import ROOT
 
@@ -21,11 +21,16 @@ GROUP_COLOURS = [GREEN, PINK, SKY, RED, YELLOW]
 FAINT = "#B4B4B4"
 # Lengths are in ems, so that a drawing follows the size of its text.
 ROW, LEAST_INDENT, MOST_INDENT, COLUMN = 1.75, 2.0, 4.5, 3.9
+FORK = 0.6  # The rows that a hidden node's label takes, between two tips.
 HEADINGS = {"probability": "Prob.", "pair_support": "Pair", "direction_support": "Dir.", "q": "q"}
 
 
 def plot_tree(
-    edges: pd.DataFrame, groups: list[list[str]], ax: Axes | None, colours: Mapping[str, str] | None
+    edges: pd.DataFrame,
+    groups: list[list[str]],
+    ax: Axes | None,
+    colours: Mapping[str, str] | None,
+    part: tuple[int, int],
 ) -> Axes:
     """A branching as an outline of boxes and arrows; the other trees with lengths to scale."""
     ax = ax or current_axes()
@@ -33,21 +38,30 @@ def plot_tree(
         paired = zip([group for group in groups if len(group) > 1], cycle(GROUP_COLOURS))
         colours = {event: colour for group, colour in paired for event in group}
     events = [event for group in groups for event in group]
+    rows = _rows(edges, events)
+    # Each part gets as many of the labels as any other, and is cut midway between two of them.
+    lines = np.unique(list(rows.values()))
+    cuts = np.concatenate([[lines[0] - 0.6], (lines[:-1] + lines[1:]) / 2, [lines[-1] + 0.6]])
+    number, n_parts = part
+    top, bottom = (cuts[len(lines) * end // n_parts] for end in [number - 1, number])
+    ax.set(ylim=(bottom, top), yticks=[])
     if len(events) == len(edges):
-        _draw_outline(edges, ax, colours)
+        _draw_outline(edges, rows, ax, colours)
     else:
-        _draw_to_scale(edges, events, ax, colours)
-    ax.set_yticks([])
+        _draw_to_scale(edges, events, rows, ax, colours)
     return ax
 
 
-def inches_needed(edges: pd.DataFrame, n_events: int, font_size: float) -> tuple[float, float]:
-    """The width and height of a figure in which the tree's text keeps its size."""
-    if n_events == len(edges):
+def inches_needed(
+    edges: pd.DataFrame, events: list[str], font_size: float, n_parts: int = 1
+) -> tuple[float, float]:
+    """The width and height of a figure in which the text of a part of the tree keeps its size."""
+    if len(events) == len(edges):
         width = _outline_width(edges, LEAST_INDENT) + COLUMN * len(_columns(edges))
     else:
-        width = max(map(text_width, edges["child"])) + 26
-    return (width + 3) * font_size / 72, (ROW * (n_events + 2) + 9) * font_size / 72
+        width = max(map(text_width, edges["child"])) + 30
+    n_rows = (max(_rows(edges, events).values()) + 1) / n_parts
+    return (width + 3) * font_size / 72, (ROW * (n_rows + 1) + 9) * font_size / 72
 
 
 def current_axes() -> Axes:
@@ -57,7 +71,7 @@ def current_axes() -> Axes:
 
 
 def label_of(event: str) -> str:
-    return event.replace("-", "−") if is_arm_event(event) else event
+    return event.replace("-", "−") if is_arm_event(event) else short_label(event)
 
 
 def text_width(text: str) -> float:
@@ -68,13 +82,37 @@ def text_width(text: str) -> float:
     return width / 10 + 0.8
 
 
-def _draw_outline(edges: pd.DataFrame, ax: Axes, colours: Mapping[str, str]) -> None:
+def _rows(edges: pd.DataFrame, events: list[str]) -> dict[str, float]:
+    """Each node's line. A fork has its own, between two tips, where no edge can cross its label."""
+    if len(events) == len(edges):
+        return {node: row for row, node in enumerate([ROOT, *edges["child"]])}
+    children = model.children(edges)
+    last_tip: dict[str, str] = {}
+    fork_after = {}
+    for node, below in reversed(children.items()):
+        last_tip[node] = last_tip[below[-1]] if below else node
+        if len(below) > 1:
+            fork_after[last_tip[below[len(below) // 2 - 1]]] = node
+    rows, row = {}, 0.0
+    for tip in [node for node in edges["child"] if node in events]:
+        rows[tip] = row
+        if tip in fork_after:
+            rows[fork_after[tip]] = row + (1 + FORK) / 2
+            row += FORK
+        row += 1
+    return {ROOT: rows[children[ROOT][0]]} | rows
+
+
+def _draw_outline(
+    edges: pd.DataFrame, rows: dict[str, float], ax: Axes, colours: Mapping[str, str]
+) -> None:
     """Each event is indented under its parent, and its edge's figures stand on its line."""
     columns, levels = _columns(edges), _levels(edges)
-    rows = {node: row for row, node in enumerate(levels)}
     width, height = _size_in_points(ax)
     least_width = _outline_width(edges, LEAST_INDENT) + COLUMN * len(columns)
-    size = min(mpl.rcParams["font.size"], width / least_width, height / (ROW * len(rows)))
+    size = min(
+        mpl.rcParams["font.size"], width / least_width, height / (ROW * np.ptp(ax.get_ylim()))
+    )
     spare = (width / size - least_width) / max(levels.values())
     indent = min(LEAST_INDENT + spare, MOST_INDENT)
     table_start = _outline_width(edges, indent)
@@ -93,17 +131,14 @@ def _draw_outline(edges: pd.DataFrame, ax: Axes, colours: Mapping[str, str]) -> 
         ax.plot([start, table_start], [row, row], color="#E4E4E4", lw=0.5, zorder=0)
     is_doubtful = support.is_doubtful(edges)
     for place, column in enumerate(columns, start=1):
-        text = {
-            "x": table_start + place * COLUMN,
-            "ha": "right",
-            "va": "center",
-            "size": 0.9 * size,
-        }
-        ax.text(y=0, s=HEADINGS[column], weight="bold", **text)
+        x = table_start + place * COLUMN
+        text: dict = {"ha": "right", "size": 0.9 * size}
+        ax.annotate(HEADINGS[column], (x, min(ax.get_ylim())), va="bottom", weight="bold", **text)
         for child, value, faint in zip(edges["child"], edges[column], is_doubtful, strict=True):
-            ax.text(y=rows[child], s=_figure(column, value), c="#707070" if faint else INK, **text)
+            colour = "#707070" if faint else INK
+            ax.annotate(_figure(column, value), (x, rows[child]), va="center", color=colour, **text)
 
-    ax.set(xlim=(-0.2, width / size), ylim=(len(rows) - 0.4, -0.6), xticks=[])
+    ax.set(xlim=(-0.2, width / size), xticks=[])
     ax.spines[:].set_visible(False)
     key = ["Prob.: probability given the parent."]
     if "pair_support" in edges:
@@ -114,35 +149,33 @@ def _draw_outline(edges: pd.DataFrame, ax: Axes, colours: Mapping[str, str]) -> 
 
 
 def _draw_to_scale(
-    edges: pd.DataFrame, events: list[str], ax: Axes, colours: Mapping[str, str]
+    edges: pd.DataFrame,
+    events: list[str],
+    rows: dict[str, float],
+    ax: Axes,
+    colours: Mapping[str, str],
 ) -> None:
     depths, clades = model.depths(edges), model.clades(edges, events)
-    tips = [node for node in edges["child"] if node in events]
-    rows = {tip: float(row) for row, tip in enumerate(tips)}
-    # A fork sits in a gap between two tips, where no line can cross its label.
-    for node, below in reversed(model.children(edges).items()):
-        if len(below) > 1:
-            rows[node] = max(rows[tip] for tip in clades[below[len(below) // 2 - 1]]) + 0.5
-        elif below:
-            rows[node] = rows[below[0]]
     width, height = _size_in_points(ax)
-    size = min(mpl.rcParams["font.size"], height / (ROW * len(tips)))
+    size = min(mpl.rcParams["font.size"], height / (ROW * np.ptp(ax.get_ylim())))
+    beside: dict = {"textcoords": "offset points", "va": "center"}
     for edge, style in zip(edges.itertuples(), _line_styles(edges), strict=True):
         left, right, row = depths[edge.parent], depths[edge.child], rows[edge.child]
         ax.plot([left, left, right], [rows[edge.parent], row, row], **style)
         if edge.child in events:
             _box(ax, edge.child, (right, row), colours.get(edge.child, GREY), size)
-        elif "support" in edges and clades[edge.child] != clades[ROOT]:
-            ax.plot(right, row, "o", color=INK, markersize=2.5)
-            ax.text(right, row, f" {edge.support:.0%}", va="center", size=0.875 * size, zorder=5)
-    beside = {"textcoords": "offset points", "ha": "right", "va": "center", "size": size}
-    ax.annotate(ROOT, (0, rows[ROOT]), (-5, 0), **beside)
+            continue
+        has_support = "support" in edges and clades[edge.child] != clades[ROOT]
+        label = f"{edge.child}, {edge.support:.0%}" if has_support else edge.child
+        ax.plot(right, row, "o", color=INK, markersize=2.5)
+        ax.annotate(label, (right, row), (4, 0), size=0.875 * size, **beside)
+    ax.annotate(ROOT, (0, rows[ROOT]), (-5, 0), size=size, ha="right", **beside)
     ax.plot(0, rows[ROOT], "o", color=INK, markersize=4)
 
     deepest = max(depths.values()) or 1
-    margins = size * np.array([text_width(ROOT), max(map(text_width, events))])
+    margins = size * np.array([text_width(ROOT), max(map(text_width, [*events, "node 9, 99%"]))])
     before, after = margins * deepest / max(width - margins.sum(), width / 4)
-    ax.set(xlim=(-before, deepest + after), ylim=(len(tips) - 0.4, -0.6))
+    ax.set(xlim=(-before, deepest + after))
     ax.set_xticks([tick for tick in ax.get_xticks() if 0 <= tick <= deepest + after])
     ax.spines[["left", "top", "right"]].set_visible(False)
     ax.spines["bottom"].set_bounds(0, deepest + after)
@@ -164,7 +197,7 @@ def _key(edges: pd.DataFrame) -> list[str]:
     if support.is_doubtful(edges).any():
         key.append("Faint: could be chance." if "q" in edges else "Faint: under 50% support.")
     if support.is_one_event(edges).any():
-        key.append("Thick: two arms, probably one event.")
+        key.append("Thick: probably one event twice.")
     return key
 
 

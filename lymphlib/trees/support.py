@@ -18,7 +18,7 @@ def is_doubtful(edges: pd.DataFrame) -> pd.Series:
 
 
 def is_one_event(edges: pd.DataFrame) -> pd.Series:
-    """The edges that join the two arms of a chromosome, and don't fail."""
+    """The edges that are probably one event twice, and don't fail."""
     return (edges.get("note", "") != "") & ~is_doubtful(edges)
 
 

@@ -104,7 +104,7 @@ class Tree(Result):
 
         An edge passes if its `q` is at most 0.05. An edge from the root joins no pair, and has no
         `q`. Below a hidden node, an edge has the best `q` between an event under it and one under
-        its siblings. The note marks two arms of one chromosome, which are probably one event.
+        its siblings. The note marks a pair that is probably one event, such as a chromosome's arms.
         """
         return replace(self, edges=self.edges.assign(**pairs.edge_evidence(self)))
 
@@ -154,15 +154,22 @@ class Tree(Result):
             texts[child] = f"{spell(child)}:{model.edge_length(probability):.8g}"
         return f"{spell(ROOT)};"
 
-    def plot(self, ax: "Axes | None" = None, *, colours: Mapping[str, str] | None = None) -> "Axes":
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        colours: Mapping[str, str] | None = None,
+        part: tuple[int, int] = (1, 1),
+    ) -> "Axes":
         """Draw the tree from left to right. `colours` gives each event's; the default is by group.
 
         An edge that fails (see `with_evidence`) is faint, and one whose direction is undecided has
         no arrowhead. Allow 0.2 inches of height for each event; in less room, the text shrinks.
+        A long tree can be drawn in parts: ``part=(2, 3)`` draws the second of three.
         """
         from lymphlib.trees.plots import plot_tree
 
-        return plot_tree(self.edges, list(self.groups().values()), ax, colours)
+        return plot_tree(self.edges, list(self.groups().values()), ax, colours, part)
 
     def summary(self) -> pd.DataFrame:
         return self.edges

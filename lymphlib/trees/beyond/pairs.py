@@ -1,7 +1,7 @@
 """Which events occur together, and which exclude each other, beyond what burden explains?
 
 A tumour with many events tends to have both of any two, so in a cohort of uneven burdens all
-events seem to go together. The test of a pair has four steps.
+events seem to go together. The test of a pair has five steps.
 
 1. Shuffle the table, keeping each tumour's burden and each event's frequency (see `swaps`). The
    pair's mean 2 × 2 table in the shuffles has the odds ratio that burden alone would give it.
@@ -12,21 +12,21 @@ events seem to go together. The test of a pair has four steps.
 4. Count a pair as together only if its log odds ratio is at least twice burden's. The shuffles
    suppose that burden multiplies every event's odds alike. That is never quite so, and a large
    cohort would detect the difference and call it a link.
+5. Allow for the number of pairs, in a way that charges little for events too rare to pass (see
+   `exact_test`). Pairs that are one event twice (see `one_event`) are counted apart.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some
-from lymphlib.genome import event_name, is_arm_event
-from lymphlib.stats.multiple_testing import q_values
+from lymphlib.errors import InputError, counted, name_some
 from lymphlib.stats.resampling import Seed
 from lymphlib.stats.result import Result
+from lymphlib.trees.beyond.exact_test import Tables, discrete_q_values, fisher_tails
+from lymphlib.trees.beyond.one_event import ONE_EVENT, SAME_ARM, copy_number_sign, one_event_notes
 from lymphlib.trees.beyond.swaps import SwapNull, swap_null
 from lymphlib.trees.counts import ROOT, binary_table, pair_counts, tree_input
 from lymphlib.trees.selection import commonest_events
@@ -36,10 +36,7 @@ from lymphlib.trees.tree import Tree
 BURDEN_EVENTS = 100  # Untested events join the shuffle up to this many in all, commonest first.
 LEAST_EXCESS = 2
 FEW_EVENTS = 6  # In a shuffle of fewer, a link is hard to tell from burden.
-# Names such as +3q, -9p21.3, 18Q21.32.AMP and MYC gain.
-COPY_NUMBER = re.compile(r"^[+-](\d\d?|[XY])[pq]|[\W_](amp|del|gain|loss)$", re.IGNORECASE)
 TOGETHER, EXCLUSIVE = "together", "exclusive"
-SAME_ARM = "one arm: exclusive by definition"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,9 +48,9 @@ class EventPairs(Result):
     table
         A row per pair, smallest `p` first. Of the `tumours` that are called for its `first` and
         `second` event, `both` have the two, where the shuffles have `expected`, with the standard
-        deviation `sd`. `p` is two-sided, and `q` is Benjamini and Hochberg's, over all the pairs.
-        At a `q` of up to 0.05 the `finding` is ``together`` or ``exclusive``. A `note` marks the
-        pairs on one chromosome.
+        deviation `sd`. `p` is two-sided, and `q` is the false discovery rate among the pairs.
+        At a `q` of up to 0.05 the `finding` is ``together`` or ``exclusive``. A pair that is
+        probably one event twice, such as an arm and its own peak, has a `note` and no finding.
     events
         The calls of the tested events, commonest first.
     n_shuffled
@@ -69,9 +66,11 @@ class EventPairs(Result):
 
     def heading(self) -> str:
         found = self.table["finding"]
+        together = counted((found == TOGETHER).sum(), "occurs", "occur")
+        exclusive = counted((found == EXCLUSIVE).sum(), "is", "are")
         return (
-            f"Of {len(found):,} pairs of events, {(found == TOGETHER).sum():,} occur together and "
-            f"{(found == EXCLUSIVE).sum():,} exclude each other (q ≤ {LARGEST_Q})"
+            f"Of {counted(len(found), 'pair')} of events, {together} together and {exclusive} "
+            f"mutually exclusive (q ≤ {LARGEST_Q})"
         )
 
     def summary(self) -> pd.DataFrame:
@@ -92,27 +91,53 @@ class EventPairs(Result):
 
     def edge_evidence(self, tree: Tree) -> pd.DataFrame:
         """Each edge's `q` and `note`, as the tree's `with_evidence` describes them."""
+        return self.edge_pairs(tree)[["q", "note"]]
+
+    def edge_pairs(self, tree: Tree) -> pd.DataFrame:
+        """The pair that vouches for each edge: its `first` and `second` event, `q` and `note`."""
         q, clades = self.q_together(), tree.clades()
+        marked = self.table.loc[self.table["note"] != "", ["first", "second", "note"]]
+        notes = {frozenset([one, other]): note for one, other, note in marked.to_numpy()}
         rows = []
         for parent, child in zip(tree.edges["parent"], tree.edges["child"], strict=True):
             if parent == ROOT:
-                rows.append((np.nan, ""))
+                rows.append(("", "", np.nan, ""))
                 continue
             if parent in tree.events:
                 below, beside = [child], [parent]
             else:
                 below = clades[child]
                 beside = [event for event in clades[parent] if event not in below]
-            is_one_pair = len(below) == len(beside) == 1
-            note = same_chromosome_note(below[0], beside[0]) if is_one_pair else ""
-            rows.append((q.loc[below, beside].min(axis=None), note))
-        return pd.DataFrame(rows, tree.edges.index, ["q", "note"])
+            candidates = q.loc[beside, below].to_numpy()
+            row, column = np.unravel_index(candidates.argmin(), candidates.shape)
+            note = notes.get(frozenset([beside[row], below[column]]), "")
+            rows.append((beside[row], below[column], candidates[row, column], note))
+        return pd.DataFrame(rows, tree.edges.index, ["first", "second", "q", "note"])
+
+    def branches(self, tree: Tree) -> dict[str, list[str]]:
+        """The sets of events that the tree joins by edges that pass, named ``branch 1`` onward.
+
+        The largest comes first. A set that is only one event twice is no branch.
+        """
+        passing = self.edge_pairs(tree).query(f"q <= {LARGEST_Q}")
+        joined = {event: frozenset([event]) for event in tree.events}
+        for one, other in zip(passing["first"], passing["second"], strict=True):
+            members = joined[one] | joined[other]
+            joined |= dict.fromkeys(members, members)
+        linked = passing.loc[passing["note"] == "", "first"]
+        branches = sorted(dict.fromkeys(joined[event] for event in linked), key=len, reverse=True)
+        return {
+            f"branch {number}": [event for event in tree.events if event in members]
+            for number, members in enumerate(branches, start=1)
+        }
 
 
 def event_pairs(
     events: pd.DataFrame,
     *,
     tested: Iterable[str] | None = None,
+    batch: pd.Series | None = None,
+    variants: pd.DataFrame | None = None,
     n_resamples: int = 1000,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -134,6 +159,11 @@ def event_pairs(
     tested
         The events whose pairs to test, up to 500; by default, all. The commonest of the others, up
         to 100 events in all, count toward each tumour's burden, which sharpens the test.
+    batch
+        Each tumour's panel or cohort. Tumours are shuffled and compared only within it.
+    variants
+        A row per variant, with its `tumour`, `event`, `chromosome` and `position`. Two genes that
+        share their variants are marked as one event.
     n_resamples
         The number of shuffles.
 
@@ -155,55 +185,65 @@ def event_pairs(
     chosen = tree_input(events[tested])
     others = commonest_events(events.drop(columns=tested), BURDEN_EVENTS)
     shuffled = pd.concat([chosen, others], axis=1).iloc[:, : max(len(tested), BURDEN_EVENTS)]
-    is_copy_number = np.array([bool(COPY_NUMBER.search(event_name(name))) for name in shuffled])
-    two_burdens = bool(min(is_copy_number.sum(), (~is_copy_number).sum()) >= FEW_EVENTS)
-    null = swap_null(
-        shuffled.to_numpy(dtype=float),
-        len(tested),
-        n_resamples,
-        kinds=is_copy_number if two_burdens else None,
-        random_state=random_state,
-        n_jobs=n_jobs,
-    )
-
+    kinds = burden_kinds(shuffled.columns)
+    rng = np.random.default_rng(random_state)
     i, j = np.triu_indices(len(tested), 1)
-    counts = pair_counts(chosen.to_numpy(dtype=np.float32))
-    margins = np.broadcast_arrays(counts.both, counts.first, counts.second, counts.total)
-    both, first, second, total = np.array(margins, dtype=int)[:, i, j]
-    by_burden = _log_odds_ratios(null, counts.total, n_resamples)[i, j]
-    _, p_together = fisher_tails(both, first, second, total, np.maximum(by_burden, 0))
-    p_exclusive, _ = fisher_tails(both, first, second, total, np.minimum(by_burden, 0))
-
-    concordant, discordant = (
-        both * (total - first - second + both),
-        (first - both) * (second - both),
-    )
-    p_together[concordant < discordant * np.exp(LEAST_EXCESS * by_burden)] = 1
+    counted_by_batch, nulls, log_odds = [], [], []
+    for calls in _by_batch(shuffled, batch):
+        null = swap_null(
+            calls, len(tested), n_resamples, kinds=kinds, random_state=rng, n_jobs=n_jobs
+        )
+        counts = pair_counts(calls[:, : len(tested)])
+        margins = np.broadcast_arrays(counts.both, counts.first, counts.second, counts.total)
+        counted_by_batch.append(np.array(margins, dtype=int)[:, i, j])
+        nulls.append([null.both[i, j], null.sd[i, j] ** 2])
+        log_odds.append(_log_odds_ratios(null, counts.total, n_resamples)[i, j])
+    tables = Tables(*np.stack(counted_by_batch, axis=2))
+    expected, variance = np.sum(nulls, axis=0)
 
     names = chosen.columns
-    table = pd.DataFrame({"first": names[i], "second": names[j], "tumours": total})
-    table = table.assign(both=both, expected=null.both[i, j], sd=null.sd[i, j])
-    notes = _notes(names)[i, j]
-    p = np.minimum(2 * np.minimum(p_together, p_exclusive), 1)
-    table["p"] = np.where((notes == SAME_ARM) & (both == 0), np.nan, p)
-    table["q"] = q_values(table["p"])
-    kind = np.where(p_together < p_exclusive, TOGETHER, EXCLUSIVE)
-    table["finding"] = np.where(table["q"] <= LARGEST_Q, kind, "")
-    table["note"] = np.where((notes == SAME_ARM) & (both > 0), "", notes)
+    table = pd.DataFrame({"first": names[i], "second": names[j]})
+    table = table.assign(tumours=tables.total.sum(axis=1), both=tables.both.sum(axis=1))
+    table = table.assign(expected=expected, sd=np.sqrt(variance))
+    notes = one_event_notes(chosen, variants).to_numpy()[i, j]
+    notes[(notes == SAME_ARM) & (table["both"] > 0)] = ONE_EVENT + "one arm"
+    table = table.join(_judged(tables, np.transpose(log_odds), notes))
     table = table.sort_values("p", kind="stable", ignore_index=True)
-    return EventPairs(table, chosen, shuffled.shape[1], two_burdens)
+    return EventPairs(table, chosen, shuffled.shape[1], bool(kinds.any()))
 
 
-def same_chromosome_note(one: str, other: str) -> str:
-    """What one accident could explain two arm events; empty for any other pair."""
-    if not (is_arm_event(one) and is_arm_event(other)):
-        return ""
-    one, other = event_name(one), event_name(other)
-    if one[1:-1] != other[1:-1]:
-        return ""
-    if one[-1] == other[-1]:
-        return SAME_ARM
-    return "probably one event: " + ("whole chromosome" if one[0] == other[0] else "isochromosome")
+def burden_kinds(events: pd.Index) -> np.ndarray:
+    """Which events count toward a second burden: copy number, if both kinds have enough events."""
+    is_copy_number = np.array([copy_number_sign(event) != 0 for event in events])
+    return is_copy_number & (min(is_copy_number.sum(), (~is_copy_number).sum()) >= FEW_EVENTS)
+
+
+def _by_batch(events: pd.DataFrame, batch: pd.Series | None) -> list[np.ndarray]:
+    calls = events.to_numpy(dtype=np.float32)
+    if batch is None:
+        return [calls]
+    codes, names = batch.reindex(events.index).factorize(sort=True)
+    if (codes < 0).any():
+        raise InputError(f"These tumours have no batch: {name_some(events.index[codes < 0])}.")
+    return [calls[codes == code] for code in range(len(names))]
+
+
+def _judged(tables: Tables, by_burden: np.ndarray, notes: np.ndarray) -> pd.DataFrame:
+    """Steps 2 to 5, from the log odds ratio that burden gives each pair in each batch."""
+    _, p_together = fisher_tails(tables, np.maximum(by_burden, 0))
+    p_exclusive, _ = fisher_tails(tables, np.minimum(by_burden, 0))
+    concordant, discordant = tables.cross_products()
+    least = (discordant * np.exp(LEAST_EXCESS * by_burden)).sum(axis=1)
+    p_together[concordant.sum(axis=1) < least] = 1
+    p = np.where(notes == SAME_ARM, np.nan, np.minimum(2 * np.minimum(p_together, p_exclusive), 1))
+
+    # The tiny P values of events that are listed twice would lower the bar for all other pairs.
+    q = np.full(len(p), np.nan)
+    for family in [notes == "", (notes != "") & (notes != SAME_ARM)]:
+        q[family] = discrete_q_values(p[family], tables.only(family), by_burden[family])
+    kind = np.where(p_together < p_exclusive, TOGETHER, EXCLUSIVE)
+    finding = np.where((q <= LARGEST_Q) & (notes == ""), kind, "")
+    return pd.DataFrame({"p": p, "q": q, "finding": finding, "note": notes.astype(str)})
 
 
 def _log_odds_ratios(null: SwapNull, total: np.ndarray, n_shuffles: int) -> np.ndarray:
@@ -212,35 +252,3 @@ def _log_odds_ratios(null: SwapNull, total: np.ndarray, n_shuffles: int) -> np.n
     neither = total - null.first - only_first.T
     both, only_first, neither = np.maximum([null.both, only_first, neither], 0.5 / n_shuffles)
     return np.log(both * neither / (only_first * only_first.T))
-
-
-def _notes(names: pd.Index) -> np.ndarray:
-    notes = np.full((len(names), len(names)), "", dtype=object)
-    arms = [place for place, name in enumerate(names) if is_arm_event(name)]
-    for i, j in combinations(arms, 2):
-        notes[i, j] = same_chromosome_note(names[i], names[j])
-    return notes
-
-
-def fisher_tails(
-    both: np.ndarray, first: np.ndarray, second: np.ndarray, total: np.ndarray, log_odds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The chances of at most, and of at least, `both` tumours with two events, for many pairs.
-
-    This is Fisher's noncentral hypergeometric distribution, which SciPy takes one pair at a time.
-    """
-    log_factorial = np.append(0, np.log(np.arange(1, total.max(initial=0) + 1)).cumsum())
-    at_most, at_least = np.ones((2, len(both)))
-    rarer, commoner = np.minimum(first, second), np.maximum(first, second)
-    for size in np.unique(rarer):
-        rows, k = np.flatnonzero(rarer == size), np.arange(size + 1)
-        only_commoner = commoner[rows, None] - k
-        neither = total[rows, None] - size - only_commoner
-        logs = k * log_odds[rows, None] - log_factorial[k] - log_factorial[size - k]
-        logs -= log_factorial[only_commoner] + log_factorial[np.maximum(neither, 0)]
-        logs[neither < 0] = -np.inf
-        chances = np.exp(logs - logs.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
-        at_most[rows] = chances.sum(axis=1, where=k <= both[rows, None])
-        at_least[rows] = chances.sum(axis=1, where=k >= both[rows, None])
-    return at_most, at_least

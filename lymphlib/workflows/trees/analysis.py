@@ -5,13 +5,26 @@ from functools import cached_property
 
 import pandas as pd
 
+from lymphlib import stats
 from lymphlib import trees as method
+from lymphlib.errors import InputError
+from lymphlib.stats.multiple_testing import q_values
 from lymphlib.workflows.outcomes import GroupSurvival
 from lymphlib.workflows.trees.events import READABLE_EVENTS
 from lymphlib.workflows.trees.options import RESAMPLES
 
 EDGE_COLUMNS = ["child", "probability", "support", "q", "pair_support", "direction_support", "note"]
 FEWEST_TO_HOLD_OUT = 20
+FEWEST_FOLLOWED = 5  # A smaller group makes tests of survival too eager.
+
+
+@dataclass(frozen=True, eq=False)
+class EventSurvival:
+    """The `table` has each event's Cox model of the `endpoint`, with these `covariates`."""
+
+    table: pd.DataFrame
+    endpoint: str
+    covariates: list[str]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -24,6 +37,14 @@ class TreesAnalysis:
     branches: pd.Series
     selection: "method.EventSelection | None"
     survival: GroupSurvival | None
+    branch_events: dict[str, list[str]]
+    groups: pd.Series | None
+    by_group: pd.DataFrame | None
+    group_survival: GroupSurvival | None
+    event_survival: EventSurvival | None
+    tracks: pd.DataFrame  # The other clinical columns that the tests used.
+    variants: pd.DataFrame | None
+    batch: str | None
     resamples: int
     seed: int
     jobs: int | None
@@ -56,4 +77,37 @@ class TreesAnalysis:
 
 def fit_tree(model: str, events: pd.DataFrame, **options: int | None) -> "method.Tree":
     """Only the chosen model's libraries are imported."""
-    return getattr(method, f"{model}_tree")(events, **options)
+    quick = {"quick_resamples": True} if model == "likelihood" else {}
+    return getattr(method, f"{model}_tree")(events, **options, **quick)
+
+
+def survival_by_event(
+    calls: pd.DataFrame, outcomes: pd.DataFrame, covariates: pd.DataFrame, batch: pd.Series | None
+) -> pd.DataFrame:
+    """Each event's counts, Cox model and `q`, smallest first."""
+    from lymphlib.stats.hazards import FEWEST_EVENTS_PER_TERM, covariate_terms
+
+    covariates = covariates.loc[calls.index].dropna()
+    outcomes = outcomes.loc[covariates.index, ["time", "event"]].dropna()
+    terms = None
+    if not covariates.columns.empty:
+        terms = covariate_terms(covariates.loc[outcomes.index])
+        if outcomes["event"].sum() < FEWEST_EVENTS_PER_TERM * (terms.shape[1] + 1):
+            raise InputError(
+                f"{outcomes['event'].sum():.0f} patients have the outcome, too few to adjust for "
+                f"{' and '.join(covariates)}. Use fewer columns, or fewer categories."
+            )
+    calls = calls.loc[outcomes.index]
+    counts = {
+        "patients": calls.count(),
+        "with_event": calls.sum(),
+        "outcomes_with_event": calls[outcomes["event"] == 1].sum(),
+    }
+    table = pd.DataFrame(counts).astype(int).rename_axis("event")
+    table = table.join(stats.cox_by_feature(outcomes, calls, terms, batch))
+    # With few deaths, one test is too eager to find harm and the other to find benefit.
+    cautious_p = table[["p_score", "p_likelihood_ratio"]].max(axis=1)
+    fewer = table["with_event"].clip(upper=table["patients"] - table["with_event"])
+    cautious_p = cautious_p.where(fewer >= FEWEST_FOLLOWED).sort_values(kind="stable")
+    table = table.loc[cautious_p.index].assign(q=q_values(cautious_p))
+    return table.rename(columns={"ratio": "hazard_ratio"})

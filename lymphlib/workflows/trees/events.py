@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some
+from lymphlib.errors import InputError, counted, name_some
 from lymphlib.genome import ARM_EVENTS
 from lymphlib.trees.brodeur import UNRELIABLE_ARMS, EventSelection, nonrandom_events
-from lymphlib.trees.selection import arm_events, commonest_events
+from lymphlib.trees.selection import commonest_events
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.trees.options import TreesOptions
 
 READABLE_EVENTS = 30
 MOST_UNCHOSEN = 200  # A longer list is every gene that was ever hit, not a choice of events.
-MOST_CANDIDATES = 2000  # Each copy of a large MAF's whole table would take a gigabyte.
 FEWEST_CALLS = 10
 # Of the gains and losses that Brodeur's test includes. Tables of all arms often lack X.
 LEAST_COVERAGE = 0.9
@@ -28,25 +27,10 @@ class ChosenEvents:
     selection: EventSelection | None
 
 
-def choose_events(
-    calls: pd.DataFrame, tumours: pd.Index, options: TreesOptions, notes: Notes
-) -> ChosenEvents:
-    """Apply ``--select`` and then ``--top``, in the `tumours` that pass ``--where``."""
-    select, top = options.select, options.top
-    if select != "all":
-        calls = arm_events(calls)
-        notes.tell(f"Kept the {calls.shape[1]} gains and losses of whole arms.")
-    if calls.shape[1] > MOST_CANDIDATES:
-        notes.tell(
-            f"Of {calls.shape[1]:,} events, only the {MOST_CANDIDATES:,} commonest are used."
-        )
-        is_kept = calls.index.isin(tumours)[:, None]
-        counts = pd.Series((calls.to_numpy() == 1).sum(axis=0, where=is_kept), calls.columns)
-        calls = calls[counts.sort_index().nlargest(MOST_CANDIDATES).index]
-    calls = calls.loc[tumours]
+def choose_events(calls: pd.DataFrame, options: TreesOptions, notes: Notes) -> ChosenEvents:
+    """Apply Brodeur's test, if it was asked for, and then ``--top``."""
+    top = options.top
     n_called, is_seen = calls.count(), calls.any()
-    if not is_seen.any():
-        raise InputError("No tumour has any event, so there is no tree to fit.")
     is_known = n_called >= min(FEWEST_CALLS, len(calls) / 2)
     if not (is_seen & is_known).any():
         raise InputError(f"No event that occurs is called in {FEWEST_CALLS} tumours or more.")
@@ -60,7 +44,7 @@ def choose_events(
     selection = None
     kept = calls.loc[:, is_seen & is_known]
     chosen = kept
-    if select == "nonrandom":
+    if options.select == "nonrandom":
         selection = _brodeur(calls.loc[:, is_known], options.seed)
         chosen = calls[selection.selected]
         notes.tell(f"Kept the {selection.heading()}.")
@@ -69,9 +53,15 @@ def choose_events(
         top = READABLE_EVENTS
     if top is not None:
         chosen = commonest_events(chosen, top)
-        notes.tell(f"Kept the {chosen.shape[1]} commonest events.")
+        notes.tell(f"Kept the {counted(chosen.shape[1], 'commonest event')}.")
     elif chosen.shape[1] > READABLE_EVENTS:
         notes.tell(f"A tree of {chosen.shape[1]} events is hard to read: try --select or --top.")
+    n_gappy = chosen.isna().any(axis=1).sum()
+    if n_gappy:
+        notes.tell(
+            f"{counted(n_gappy, 'tumour has', 'tumours have')} missing calls. Each is left out "
+            "only for the events that it lacks."
+        )
     return ChosenEvents(list(chosen.columns), kept, selection)
 
 

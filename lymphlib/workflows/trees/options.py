@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from lymphlib.workflows.options import (
     FileOptions,
     RandomOptions,
     option,
+    output_option,
     resamples_option,
 )
 
@@ -24,7 +26,7 @@ RESAMPLES = {"branching": 1000, "distance": 1000, "likelihood": 100}
 
 @dataclass(frozen=True, eq=False)
 class TreesOptions(FileOptions, RandomOptions, ClinicalOptions):
-    """Fit a tree to genetic events (Jiang 2007), and test its edges against chance.
+    """Join genetic events in a tree (Jiang 2007), and test them against groups and survival.
 
     EVENTS holds 0/1 calls, signed calls of arms, a MAF, a GISTIC or cBioPortal table, copy-number
     segments or CGH strings. Prints parent,child,probability,support,q and a few more columns.
@@ -44,11 +46,32 @@ class TreesOptions(FileOptions, RandomOptions, ClinicalOptions):
         choices=("all", "arms", "nonrandom"),
     )
     top: int | None = option(None, "Then keep the N commonest.", "N", kind=int, within=(1, None))
+    groups: str | None = option(
+        None, "Compare each event between the groups of this column, such as subtypes.", "COLUMN"
+    )
+    batch: str | None = option(
+        None, "Test within the gene panels or cohorts of this column; or none.", "COLUMN"
+    )
+    sequenced: str | None = option(
+        None,
+        "Which of the clinical table's patients were sequenced: all, or those listed in the MAF.",
+        choices=("all", "listed"),
+    )
     min_grade: int = option(
         1, "The lowest grade of a call that counts as present.", "N", kind=int, within=(1, None)
     )
     all_variants: bool = option(
         False, "Count a MAF's silent and non-coding variants too.", kind=bool
+    )
+    also_count: str | Sequence[str] = option(
+        (),
+        "Count this column, class of variant or call as an event; or all, or none, of the unknown "
+        "ones. May be repeated.",
+        "NAME",
+        repeats=True,
+    )
+    call_column: str | None = option(
+        None, "The column of a list that says whether each event is present, or none.", "COLUMN"
     )
     genome: str | None = option(None, "The genome of a SEG file.", choices=("hg19", "hg38"))
     events_in: str | None = option(
@@ -57,19 +80,15 @@ class TreesOptions(FileOptions, RandomOptions, ClinicalOptions):
     resamples: int | None = resamples_option(
         "Resamples for support. Default: 1,000, or 100 for a likelihood tree."
     )
-    newick: FilePath | None = option(
-        None, "Also write the tree in Newick format.", "FILE", listed=False
-    )
+    newick: FilePath | None = output_option("Also write the tree in Newick format.")
 
     @property
     def n_resamples(self) -> int:
         return RESAMPLES[self.model] if self.resamples is None else self.resamples
 
     def check(self) -> None:
-        if self.model not in RESAMPLES:
-            raise InputError(f"The model is branching, distance or likelihood, not {self.model!r}.")
-        if self.select not in {"all", "arms", "nonrandom"}:
-            raise InputError(f"Select all, arms or nonrandom events, not {self.select!r}.")
-        if self.n_resamples < 1:
-            raise InputError(f"The number of resamples must be at least 1, not {self.resamples}.")
         super().check()
+        if self.sequenced is not None and not self.has_table:
+            raise InputError(
+                "--sequenced is about the patients of a table, so it needs --clinical."
+            )

@@ -7,27 +7,140 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lymphlib import trees
-from lymphlib.style import GREY, INK, colours_for
-from lymphlib.trees.plots import inches_needed, text_width
+from lymphlib.stats.survival import with_interval
+from lymphlib.style import GREY, INK, colours_for, number, short_label
+from lymphlib.trees.beyond.pairs import FEW_EVENTS
+from lymphlib.trees.beyond.plots import KEY_COLUMNS, plot_forest
+from lymphlib.trees.plots import inches_needed, label_of, text_width
+from lymphlib.trees.support import LARGEST_Q
 from lymphlib.workflows.reports.blocks import ONE_COLUMN, TWO_COLUMNS, Block, Listing, Plot, Section
-from lymphlib.workflows.trees.analysis import TreesAnalysis
+from lymphlib.workflows.trees.analysis import FEWEST_FOLLOWED, EventSurvival, TreesAnalysis
 from lymphlib.workflows.trees.events import MOST_UNCHOSEN, READABLE_EVENTS
+from lymphlib.workflows.trees.findings import leading_rows
 
 FONT_SIZE = 8
 LINE = 1.25 * FONT_SIZE / 72  # A label's height in inches.
-LISTED_PAIRS = 40
+PAGE_HEIGHT = 9
+LISTED_ROWS = 40
 
 
 def sections(result: TreesAnalysis) -> list[Section]:
-    found = [_tree(result), _pairs(result), _models(result), _branches(result)]
+    found = [_cohort(result)]
     if result.selection is not None:
         caption = "Brodeur's test: the events that are commoner than their arm's length explains."
-        found.insert(
-            0, Section("The choice of events", [Listing(result.selection.summary(), caption)])
+        found.append(
+            Section("The choice of events", [Listing(result.selection.summary(), caption)])
         )
+    if result.groups is not None and result.by_group is not None:
+        colours = colours_for(result.groups.dropna())
+        by_burden = result.pairs.n_shuffled >= FEW_EVENTS
+        found.append(_groups(result.by_group, str(result.groups.name), colours, by_burden))
+        if result.group_survival is not None:
+            found.append(result.group_survival.section(name="group_survival", colours=colours))
+    if result.event_survival is not None:
+        found.append(_event_survival(result.event_survival))
+    if len(result.pairs.table):
+        found.append(_pairs(result))
+    found.append(_tree(result))
+    if result.branch_events:
+        found.append(_branches(result))
     if result.survival is not None:
-        found.append(result.survival.section())
-    return found
+        found.append(result.survival.section(colours=_branch_colours(result)))
+    return [*found, _models(result)]
+
+
+def _cohort(result: TreesAnalysis) -> Section:
+    shown = result.tree.events.iloc[:, :READABLE_EVENTS]
+    n_tracks = result.tracks.shape[1] + (result.groups is not None)
+    n_keys = 8 + n_tracks + result.tracks.nunique().clip(upper=7).sum()
+    n_keys += 0 if result.groups is None else result.groups.nunique()
+    order = "" if result.groups is None else f", sorted by {result.groups.name}"
+    oncoprint = Plot(
+        "oncoprint",
+        lambda figure: trees.plot_oncoprint(
+            shown,
+            figure.subplots(),
+            variants=result.variants,
+            groups=result.groups,
+            tracks=result.tracks,
+        ),
+        (TWO_COLUMNS, 1.2 * LINE * (shown.shape[1] + n_tracks + n_keys / KEY_COLUMNS) + 0.4),
+        caption=f"An oncoprint of {_shown_events(result)}, with a column for each tumour{order}. "
+        "The colour is the kind of change.",
+        alt="A grid of events by tumours, sorted so that tumours with the same events adjoin.",
+    )
+    return Section("The cohort", [oncoprint])
+
+
+def _groups(by_group: pd.DataFrame, column: str, colours: dict, by_burden: bool) -> Section:
+    text = "Each event is compared between one group and all the others. "
+    if by_burden:
+        text += (
+            "The odds ratio sets tumours against others with about as many events, so a group does "
+            "not win every gene merely by having more mutations."
+        )
+    else:
+        text += f"With under {FEW_EVENTS} events, the tumours' burdens can't be allowed for."
+    rows = leading_rows(by_group).dropna(subset="odds_ratio").head(READABLE_EVENTS)
+    rows = rows.sort_values("group", kind="stable")
+    labels = [f"{label_of(r.event)} in {short_label(r.group, 16)}" for r in rows.itertuples()]
+    texts = [
+        f"{r.frequency:.0%} against {r.frequency_in_rest:.0%}, q = {number(r.q)}"
+        for r in rows.itertuples()
+    ]
+    rows = rows.assign(
+        ratio=rows["odds_ratio"], label=labels, text=texts, colour=rows["group"].map(colours)
+    )
+    caption = (
+        "The events that differ most, each in its most telling group. trees_groups.csv has all."
+    )
+    return Section(
+        f"Events by {column}",
+        [text, *_forest("groups", rows, "Odds ratio against the rest", caption)],
+    )
+
+
+def _event_survival(survival: EventSurvival) -> Section:
+    adjusted = (
+        f", which also holds {' and '.join(survival.covariates)}" if survival.covariates else ""
+    )
+    text = (
+        f"Each event has a Cox model of its own{adjusted}. A hazard ratio above 1 means a worse "
+        "outcome. An interval is for one event alone, whereas q allows for them all. An event that "
+        f"under {FEWEST_FOLLOWED} followed patients have, or lack, has no q."
+    )
+    rows = (
+        survival.table.dropna(subset="q")
+        .head(READABLE_EVENTS)
+        .rename(columns={"hazard_ratio": "ratio"})
+    )
+    ratios = with_interval(
+        rows.assign(ratio=rows["ratio"].where(rows["low"].notna())), "ratio", digits=2
+    )
+    rows = rows.assign(
+        label=[f"{label_of(event)} ({n:,})" for event, n in rows["with_event"].items()],
+        text=[f"{ratio}, q = {number(q)}" for ratio, q in zip(ratios, rows["q"], strict=True)],
+        colour=INK,
+    )
+    caption = (
+        "The events with the smallest q, and the number of followed patients who have each. "
+        "trees_event_survival.csv has all."
+    )
+    return Section(
+        f"{survival.endpoint} by event",
+        [text, *_forest("event_survival", rows, "Hazard ratio", caption)],
+    )
+
+
+def _forest(name: str, rows: pd.DataFrame, ratio: str, caption: str) -> list[Plot]:
+    plot = Plot(
+        name,
+        lambda figure: plot_forest(rows, figure.subplots(), f"{ratio} (95% CI)"),
+        (TWO_COLUMNS, 1.2 * LINE * len(rows) + 0.7),
+        caption=f"{caption} A filled mark has q ≤ {LARGEST_Q}; an arrowhead is off the scale.",
+        alt="A forest plot, with a point and an interval for each event.",
+    )
+    return [plot] if len(rows) else []
 
 
 def _tree(result: TreesAnalysis) -> Section:
@@ -49,55 +162,45 @@ def _tree(result: TreesAnalysis) -> Section:
         )
     blocks: list[Block] = [text]
     if result.tree.events.shape[1] <= MOST_UNCHOSEN:
-        caption = f"The {result.model} tree, coloured by branch."
-        blocks.append(_tree_plot("tree", result.tree, _colours(result), caption))
-    edges = _with_short_notes(result.table).rename(columns=lambda name: name.replace("_", " "))
-    return Section(
-        "The tree", [*blocks, Listing(edges, "The edges. Those from the root have no q.")]
-    )
+        caption = f"The {result.model} tree. Events in no branch are grey."
+        blocks += _tree_plots("tree", result.tree, _colours(result), caption)
+    edges, caption = result.table, "The edges. Those from the root have no q."
+    if len(edges) > LISTED_ROWS:
+        edges, caption = (
+            edges[edges["q"] <= LARGEST_Q],
+            "The edges that pass. trees_edges.csv has all.",
+        )
+    marks = np.where(edges["note"] == "", "", "probably")  # A note would squeeze the other columns.
+    edges = edges.drop(columns="note").rename(columns=lambda name: name.replace("_", " "))
+    if len(edges):
+        blocks.append(
+            Listing(edges.assign(**{"one event": marks}) if any(marks) else edges, caption)
+        )
+    return Section("The tree", blocks)
 
 
 def _pairs(result: TreesAnalysis) -> Section:
-    shown = result.tree.events.iloc[:, :READABLE_EVENTS]
-    which = (
-        "the events"
-        if shown.shape == result.tree.events.shape
-        else f"the {shown.shape[1]} commonest events"
-    )
-    labels = max(map(text_width, shown.columns)) * FONT_SIZE / 72
-    rows = LINE * shown.shape[1]
+    shown = result.tree.events.columns[:READABLE_EVENTS]
+    side = max(LINE * len(shown), 2.2) + max(map(text_width, shown)) * FONT_SIZE / 72 + 0.2
     blocks: list[Block] = [
         "A tree can't show that two events exclude each other. The test behind each edge's q can, "
         "for every pair. It doesn't say why: a mix of subtypes, or of assays, gives both kinds of "
-        "finding. Use --where to look within one.",
+        "finding. Use --batch or --where to look within one.",
         Plot(
-            "oncoprint",
-            lambda figure: trees.plot_oncoprint(shown, figure.subplots()),
-            (_column_width(labels + 2.5), rows + 0.6),
-            caption=f"An oncoprint of {which}: a column for each tumour, dark where it has one.",
-            alt="A grid of events by tumours, sorted so that tumours with the same events adjoin.",
+            "pairs",
+            lambda figure: trees.plot_pairs(result.pairs, figure.subplots()),
+            (_column_width(side + 0.7), min(side, TWO_COLUMNS)),
+            caption=f"Pairs of {_shown_events(result)}. Green pairs occur together more than "
+            "the tumours' burdens predict, and pink ones less. Only those marked + or − pass.",
+            alt="A triangle of coloured squares, one for each pair, marked where it passes.",
         ),
     ]
-    if len(result.pairs.table):
-        side = max(rows, 1.8) + labels + 0.2
-        blocks.append(
-            Plot(
-                "pairs",
-                lambda figure: trees.plot_pairs(result.pairs, figure.subplots()),
-                (_column_width(side), min(side, TWO_COLUMNS)),
-                caption=f"Pairs of {which} that occur together (green) or exclude each other "
-                "(pink). A deeper colour is a smaller q, down to one in a million.",
-                alt="A triangle of squares, one for each pair, marked where there is a finding.",
-            )
-        )
-    found = result.pairs.summary()
+    found = result.pairs.summary().drop(columns="note").set_index("first")
     if len(found):
         caption = "The pairs with a finding: tumours with both events, and the number expected."
-        if len(found) > LISTED_PAIRS:
-            caption += f" These are the strongest {LISTED_PAIRS}; trees_pairs.csv has all."
-        blocks.append(
-            Listing(_with_short_notes(found.head(LISTED_PAIRS)).set_index("first"), caption)
-        )
+        if len(found) > LISTED_ROWS:
+            caption += f" These are the strongest {LISTED_ROWS}; trees_pairs.csv has all."
+        blocks.append(Listing(found.head(LISTED_ROWS), caption))
     return Section("Co-occurrence and mutual exclusivity", blocks)
 
 
@@ -111,10 +214,10 @@ def _models(result: TreesAnalysis) -> Section:
     if len(better):
         best = fits.loc[better, "gain"].idxmax()
         verdict = (
-            f"{len(better)} of the three trees predict held-out tumours better than independent "
-            f"events do. The {best} tree has the highest score: under it, a typical tumour is "
-            f"{np.exp(fits.loc[best, 'gain']):.2f} times as probable. Uneven burdens alone give a "
-            "gain, so this vouches for no edge."
+            f"Held-out tumours are predicted better by {len(better)} of the three trees than by "
+            f"independent events. The {best} tree has the highest score: under it, a typical "
+            f"tumour is {np.exp(fits.loc[best, 'gain']):.2f} times as probable. Uneven burdens "
+            "alone give a gain, so this vouches for no edge."
         )
     blocks: list[Block] = [
         verdict,
@@ -137,49 +240,64 @@ def _models(result: TreesAnalysis) -> Section:
             f"For comparison, the {model} tree in the same colours. It is not resampled: "
             f"--model {model} gives its support."
         )
-        blocks.append(_tree_plot(model, other, _colours(result), caption))
+        blocks += _tree_plots(model, other, _colours(result), caption)
     return Section(title, blocks)
 
 
 def _branches(result: TreesAnalysis) -> Section:
     counts = result.branches.value_counts()
-    members = {name: ", ".join(events) for name, events in result.tree.groups().items()}
+    members = {name: ", ".join(events) for name, events in result.branch_events.items()}
     table = pd.DataFrame({"events": members | {"mixed": "", "none": ""}}).rename_axis("branch")
     table.insert(0, "tumours", counts.reindex(table.index, fill_value=0))
     text = (
-        "Each tumour joins the branch of which it has the most events. A tie is mixed, and a "
-        "tumour with none of the events is none. A branch is named after events that most of its "
-        "tumours have. It is only as sure as the edges that hold it together. The branches are for "
+        "A branch is a set of events that the tree joins by edges that pass. Each tumour joins the "
+        "branch of which it has the most events, so it need not have any particular one of them. A "
+        "tie is mixed, and a tumour with no event of any branch is none. The branches are for "
         "research and teaching, not for treating patients."
     )
     return Section("Branches", [text, Listing(table, "trees_tumours.csv has each tumour's.")])
 
 
-def _with_short_notes(table: pd.DataFrame) -> pd.DataFrame:
-    """A long note would squeeze the other columns on paper."""
-    marks = np.where(table["note"] == "", "", "probably")
-    rest = table.drop(columns="note")
-    return rest.assign(**{"one event": marks}) if any(marks) else rest
+def _shown_events(result: TreesAnalysis) -> str:
+    is_cut = result.tree.events.shape[1] > READABLE_EVENTS
+    return f"the {READABLE_EVENTS} commonest events" if is_cut else "the events"
+
+
+def _branch_colours(result: TreesAnalysis) -> dict:
+    """Grey and black are kept for the tumours of no single branch."""
+    spare = colours_for(f"{place:03}" for place in range(len(result.branch_events) + 2)).values()
+    palette = [colour for colour in spare if colour not in (GREY, INK)]
+    return dict(zip(result.branch_events, palette, strict=False)) | {"mixed": INK, "none": GREY}
 
 
 def _colours(result: TreesAnalysis) -> dict[str, str]:
-    """Each event in its branch's colour. A branch of one event stays grey."""
-    groups = [group for group in result.tree.groups().values() if len(group) > 1]
-    palette = [c for c in colours_for(range(len(groups) + 2)).values() if c not in (GREY, INK)]
+    colours = _branch_colours(result)
     return {
-        event: colour for group, colour in zip(groups, palette, strict=False) for event in group
+        event: colours[name] for name, events in result.branch_events.items() for event in events
     }
 
 
-def _tree_plot(name: str, tree: "trees.Tree", colours: dict[str, str], caption: str) -> Plot:
-    width, height = inches_needed(tree.edges, tree.events.shape[1], FONT_SIZE)
-    return Plot(
-        name,
-        lambda figure: tree.plot(figure.subplots(), colours=colours),
-        (_column_width(width), height),
-        caption=caption,
-        alt="A tree with a line for each event. Edges that could be chance are faint.",
-    )
+def _tree_plots(name: str, tree: "trees.Tree", colours: dict[str, str], caption: str) -> list[Plot]:
+    """As many parts as it takes to print the text at its full size."""
+    events = list(tree.events)
+    n_parts = 1
+    while inches_needed(tree.edges, events, FONT_SIZE, n_parts)[1] > PAGE_HEIGHT:
+        n_parts += 1
+    width, height = inches_needed(tree.edges, events, FONT_SIZE, n_parts)
+
+    def draw(part: int, figure: Figure) -> None:
+        tree.plot(figure.subplots(), colours=colours, part=(part, n_parts))
+
+    return [
+        Plot(
+            name if part == 1 else f"{name}_{part}",
+            partial(draw, part),
+            (_column_width(width), height),
+            caption=caption if n_parts == 1 else f"{caption} Part {part} of {n_parts}.",
+            alt="A tree with a line for each event. Edges that could be chance are faint.",
+        )
+        for part in range(1, n_parts + 1)
+    ]
 
 
 def _column_width(inches: float) -> float:

@@ -5,24 +5,27 @@ from pathlib import Path
 
 import pandas as pd
 
-from lymphlib import io
 from lymphlib import trees as method
 from lymphlib.errors import name_some
-from lymphlib.trees import support
-from lymphlib.trees.beyond.pairs import FEW_EVENTS
-from lymphlib.trees.support import LARGEST_Q
+from lymphlib.trees.beyond.enrichment import events_by_group
+from lymphlib.trees.beyond.pairs import BURDEN_EVENTS
 from lymphlib.workflows.notes import LOG, Notes, tally
 from lymphlib.workflows.options import takes_options
 from lymphlib.workflows.outcomes import GroupSurvival, compare_groups
-from lymphlib.workflows.patients import Patients, read_patients
 from lymphlib.workflows.reports.blocks import Methods, Section
-from lymphlib.workflows.result import WorkflowResult, check_destinations, write_result
-from lymphlib.workflows.trees.analysis import TreesAnalysis, fit_tree
+from lymphlib.workflows.result import WorkflowResult, check_outputs, write_result
+from lymphlib.workflows.trees.analysis import (
+    FEWEST_FOLLOWED,
+    EventSurvival,
+    TreesAnalysis,
+    fit_tree,
+    survival_by_event,
+)
+from lymphlib.workflows.trees.cohort import Tumours, read_tumours
 from lymphlib.workflows.trees.events import ChosenEvents, choose_events
+from lymphlib.workflows.trees.findings import findings
 from lymphlib.workflows.trees.methods import methods
 from lymphlib.workflows.trees.options import TreesOptions
-
-FEWEST_FOLLOWED = 5  # A smaller group makes the log-rank test too eager.
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -35,12 +38,20 @@ class TreesResult(TreesAnalysis, WorkflowResult):
         The fitted `model`, with each edge's evidence.
     pairs
         Co-occurrence and mutual exclusivity of all pairs of the tree's events.
+    branch_events
+        The events of each branch, by its name. Only edges that pass make a branch.
     branches
-        Each tumour's branch; missing for a tumour with no call at all.
+        Each tumour's branch, or ``mixed`` or ``none``; missing for a tumour with no call at all.
     selection
         Brodeur's test, with ``select="nonrandom"``.
     survival
-        The branches' survival, if a clinical table has it.
+        The branches' survival, if there are branches and a clinical table has it.
+    by_group
+        With `groups`, each event's frequency, odds ratio and `q` in each group.
+    group_survival
+        The survival of those groups.
+    event_survival
+        Its `table` has each event's hazard ratio and `q`.
     """
 
     command = "trees"
@@ -57,14 +68,20 @@ class TreesResult(TreesAnalysis, WorkflowResult):
             tables["held_out"] = self.held_out
         if self.selection is not None:
             tables["selection"] = self.selection.table
+        if self.by_group is not None:
+            tables["groups"] = self.by_group.set_index("event")
+        if self.event_survival is not None:
+            tables["event_survival"] = self.event_survival.table
+        if self.group_survival is not None:
+            tables |= {f"group_{name}": t for name, t in self.group_survival.tables().items()}
         return tables | (self.survival.tables() if self.survival else {})
 
     def attachments(self) -> dict[str, str]:
         return {"tree.nwk": self.tree.to_newick() + "\n"}
 
     def findings(self) -> list[str]:
-        findings = _findings(self.tree, self.pairs)
-        return [*findings, self.survival.finding()] if self.survival else findings
+        compared = [self.group_survival, self.survival]
+        return findings(self) + [survival.finding() for survival in compared if survival]
 
     def sections(self) -> list[Section]:
         from lymphlib.workflows.trees.report import sections
@@ -77,7 +94,7 @@ class TreesResult(TreesAnalysis, WorkflowResult):
 
 @takes_options(TreesOptions)
 def trees(options: TreesOptions) -> TreesResult:
-    """Fit a tree to tumours' genetic events, and test each edge and each pair against chance.
+    """Fit a tree to tumours' genetic events, and test them against each other, groups and survival.
 
     The keywords are the options of ``lymphlib trees``. Tables may be files or DataFrames.
 
@@ -88,117 +105,117 @@ def trees(options: TreesOptions) -> TreesResult:
     0   root   -6q          0.8  NaN
     1    -6q   +6p          0.5  1.0
     """
-    check_destinations("trees", options.report, options.newick, overwrite=options.overwrite)
+    check_outputs("trees", options)
     notes = Notes()
-    found, patients = _read(options, notes)
-    chosen = choose_events(found.calls, patients.samples, options, notes)
-    tree, pairs = _fit_and_test(chosen, options, notes)
-    branches = tree.assign().where(tree.events.notna().any(axis=1))
-    notes.tell(f"Tumours by branch: {tally(branches)}.")
-    survival = _compare_branches(patients, branches, notes)
+    tumours = read_tumours(options, notes)
+    groups, batch = tumours.groups, tumours.batch
+    chosen = choose_events(tumours.calls, options, notes)
+    event_survival = _survival_by_event(tumours, chosen.calls[chosen.names])
+    by_group = (
+        None if groups is None else events_by_group(chosen.calls, chosen.names, groups, batch)
+    )
+    tree, pairs = _fit_and_test(tumours, chosen, options)
+    branch_events = pairs.branches(tree)
+    branches = _assign(tree, branch_events, notes)
 
-    genome = options.genome if "segments" in found.format else None
     min_grade = options.min_grade if options.min_grade != 1 else None
     result = TreesResult(
         notes=notes,
         settings=options.settings(
-            genome=genome, min_grade=min_grade, resamples=options.n_resamples
+            genome=tumours.genome, min_grade=min_grade, resamples=options.n_resamples
         ),
+        inputs=options.input_files(),
         model=options.model,
         tree=tree,
         pairs=pairs,
+        branch_events=branch_events,
         branches=branches,
         selection=chosen.selection,
-        survival=survival,
+        groups=groups,
+        by_group=by_group,
+        event_survival=event_survival,
+        group_survival=None
+        if groups is None
+        else _survival(tumours, groups, str(groups.name), notes),
+        survival=_survival(tumours, branches, "branch", notes) if branch_events else None,
+        tracks=_tracks(tumours),
+        variants=tumours.variants,
+        batch=None if batch is None else str(batch.name),
         resamples=options.n_resamples,
         seed=options.seed,
         jobs=options.jobs,
-        genome=genome,
+        genome=tumours.genome,
     )
+    for finding in findings(result):
+        LOG.info(finding)
     newick = (tree.to_newick() + "\n").encode()
     also = {} if options.newick is None else {Path(options.newick): newick}
     write_result(result, options.report, overwrite=options.overwrite, also=also)
     return result
 
 
-def _read(options: TreesOptions, notes: Notes) -> tuple["io.EventCalls", Patients]:
-    found = io.read_event_calls(
-        options.events,
-        genome=options.genome,
-        min_grade=options.min_grade,
-        all_variants=options.all_variants,
-        events_in=options.events_in,
-        decimal=options.decimal,
-    )
-    notes.tell(*found.notes)
-    patients = read_patients(
-        found.calls.index, options, notes, decimal=options.decimal, traits=found.traits
-    )
-    return found, patients
-
-
 def _fit_and_test(
-    chosen: ChosenEvents, options: TreesOptions, notes: Notes
+    tumours: Tumours, chosen: ChosenEvents, options: TreesOptions
 ) -> tuple["method.Tree", "method.EventPairs"]:
-    calls = chosen.calls[chosen.names]
-    n_gappy = calls.isna().any(axis=1).sum()
-    if n_gappy:
-        notes.tell(f"{n_gappy:,} tumour(s) lack a call. Each counts wherever it has one.")
     seed, jobs = options.seed, options.jobs
+    calls = chosen.calls[chosen.names]
     tree = fit_tree(
         options.model, calls, n_resamples=options.n_resamples, random_state=seed, n_jobs=jobs
     )
-    pairs = method.event_pairs(chosen.calls, tested=chosen.names, random_state=seed, n_jobs=jobs)
-    tree = tree.with_evidence(pairs)
-    for finding in _findings(tree, pairs):
-        LOG.info(finding)
-    return tree, pairs
+    for_burden = method.commonest_events(chosen.calls, BURDEN_EVENTS).columns
+    pairs = method.event_pairs(
+        chosen.calls[for_burden.union(chosen.names)],
+        tested=chosen.names,
+        batch=tumours.batch,
+        variants=tumours.variants,
+        random_state=seed,
+        n_jobs=jobs,
+    )
+    return tree.with_evidence(pairs), pairs
 
 
-def _compare_branches(
-    patients: Patients, branches: pd.Series, notes: Notes
-) -> GroupSurvival | None:
-    if patients.outcomes is None:
+def _assign(tree: "method.Tree", branch_events: dict[str, list[str]], notes: Notes) -> pd.Series:
+    branches = pd.Series("none", tree.events.index, name="group")
+    if branch_events:
+        branches = tree.assign(groups=branch_events)
+        notes.tell(f"Tumours by branch: {tally(branches)}.")
+    return branches.where(tree.events.notna().any(axis=1))
+
+
+def _survival(tumours: Tumours, groups: pd.Series, by: str, notes: Notes) -> GroupSurvival | None:
+    outcomes = tumours.patients.outcomes
+    if outcomes is None:
         return None
-    sizes = branches[patients.outcomes.notna().all(axis=1)].value_counts()
+    sizes = groups[outcomes.notna().all(axis=1)].value_counts()
     small = sizes.index[sizes < FEWEST_FOLLOWED]
     if len(small):
         notes.tell(
-            f"Survival leaves out groups of under {FEWEST_FOLLOWED} patients: {name_some(small)}."
+            f"Survival by {by} leaves out groups of under {FEWEST_FOLLOWED} patients: "
+            f"{name_some(small)}."
         )
-    return compare_groups(patients, branches.mask(branches.isin(small)), notes, by="branch")
+    return compare_groups(
+        tumours.patients, groups.mask(groups.isin(small)), notes, by=by, batch=tumours.batch
+    )
 
 
-def _findings(tree: "method.Tree", pairs: "method.EventPairs") -> list[str]:
-    edges = tree.edges
-    n_tested, passes = edges["q"].count(), edges["q"] <= LARGEST_Q
-    findings = [f"{tree.heading()}."]
-    if not n_tested:
-        findings.append("Every event hangs from the root, so the tree links none of them.")
-    elif not passes.any():
-        findings.append(
-            f"None of the {n_tested} edge(s) that link events is more than chance, given the "
-            "tumours' burdens. The tree's shape, and its branches, should not be interpreted."
-        )
-    else:
-        findings.append(
-            f"Of the {n_tested} edge(s) that link events, {passes.sum()} beat chance, "
-            f"given the tumours' burdens (q ≤ {LARGEST_Q})."
-        )
-    n_one_event = support.is_one_event(edges).sum()
-    if n_one_event:
-        findings[-1] += f" {n_one_event} of those join a chromosome's arms: probably one event."
-    arrows = edges[passes & support.has_direction(edges)]
-    if "direction_support" in edges and len(arrows):
-        findings.append(
-            f"The direction is stable for {name_some(arrows['parent'] + ' → ' + arrows['child'])}. "
-            "An arrow points from the commoner event to the rarer; it shows no order in time."
-        )
-    if len(pairs.table):
-        findings.append(f"{pairs.heading()}.")
-    if n_tested and not passes[edges["q"].notna()].all() and pairs.n_shuffled < FEW_EVENTS:
-        findings.append(
-            f"With only {pairs.n_shuffled} events, a link is hard to tell from burden. Give all "
-            "the events that were measured, and choose among them with --top."
-        )
-    return findings
+def _survival_by_event(tumours: Tumours, calls: pd.DataFrame) -> EventSurvival | None:
+    if tumours.patients.outcomes is None:
+        return None
+    covariates = tumours.patients.covariates()
+    table = survival_by_event(calls, tumours.patients.outcomes, covariates, tumours.batch)
+    return EventSurvival(table, tumours.patients.endpoint, list(covariates))
+
+
+def _tracks(tumours: Tumours) -> pd.DataFrame:
+    """The clinical columns in use, but for the groups."""
+    patients = tumours.patients
+    tracks = patients.covariates()
+    if tumours.batch is not None:
+        tracks[tumours.batch.name] = tumours.batch
+    if patients.outcomes is not None:
+        tracks[patients.endpoint] = patients.outcomes["event"].map({0: "censored", 1: "event"})
+    return (
+        tracks
+        if tumours.groups is None
+        else tracks.drop(columns=tumours.groups.name, errors="ignore")
+    )

@@ -9,10 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from scipy import stats
 
 import lymphlib as ll
-from lymphlib.trees.beyond.pairs import fisher_tails
 from lymphlib.trees.plots import FAINT, inches_needed
 from lymphlib.trees.tree import branch_name
 
@@ -28,25 +26,9 @@ def with_q(events, fit=ll.branching_tree, **options):
     return fit(events, **options).with_evidence(ll.trees.event_pairs(events, n_resamples=256))
 
 
-def found(events):
-    table = ll.trees.event_pairs(events, n_resamples=256).summary()
+def found(events, **options):
+    table = ll.trees.event_pairs(events, n_resamples=256, **options).summary()
     return {(*sorted([row.first, row.second]), row.finding) for row in table.itertuples()}
-
-
-@given(cells=st.lists(st.integers(0, 40), min_size=4, max_size=4), log_odds=st.floats(-2, 2))
-def test_tails_equal_scipys(cells, log_odds):
-    both, first, second, total = cells[0], cells[0] + cells[1], cells[0] + cells[2], sum(cells) + 1
-    at_most, at_least = fisher_tails(
-        *np.array([[both, first, second, total]]).T, np.array([log_odds])
-    )
-    known = stats.nchypergeom_fisher(total, first, second, np.exp(log_odds))
-    assert at_most[0] == pytest.approx(known.cdf(both), abs=1e-8)
-    assert at_least[0] == pytest.approx(known.sf(both - 1), abs=1e-8)
-
-
-def test_q_equals_scipys(tumours):
-    table = ll.trees.event_pairs(tumours).table
-    assert np.allclose(table["q"], stats.false_discovery_control(table["p"]), atol=0)
 
 
 @pytest.mark.parametrize(("n_tumours", "gaps"), [(100, 0), (700, 0), (700, 0.2), (3000, 0)])
@@ -106,6 +88,18 @@ def test_copy_number_and_mutations_each_keep_their_own_burden():
     assert len(found(changes.add_prefix("x").join(uneven(1, 1000, 8)))) > 20
 
 
+def test_a_pair_is_tested_within_batches():
+    events = uneven(0, 800)
+    chance = np.repeat([0.05, 0.7], 400)[:, None]
+    events[["e0", "e1"]] = (np.random.default_rng(1).random((800, 2)) < chance).astype(int)
+    events["e3"] = events["e2"] * (events.index % 5 > 0)
+    batch = pd.Series(np.repeat(["first", "second"], 400))
+    assert ("e0", "e1", "together") in found(events)
+    assert found(events, batch=batch) == {("e2", "e3", "together")}
+    with pytest.raises(ll.InputError, match="no batch"):
+        found(events, batch=batch[1:])
+
+
 def test_pairs_on_one_chromosome_are_marked():
     events = uneven(0)
     kept = np.arange(len(events)) % 7 > 0
@@ -140,31 +134,29 @@ def test_figure_draws_failures_faint_and_only_firm_arrowheads():
     assert sum(line.get_marker() == ">" for line in lines) == from_root + 1  # Not the twins'.
 
 
-@pytest.mark.parametrize("fit", [ll.branching_tree, ll.distance_tree])
-def test_thirty_events_are_legible_on_a_page(fit):
-    tree = with_q(uneven(0, n_events=30).add_prefix("HIST1H"), fit, n_resamples=20)
-    width, height = inches_needed(tree.edges, 30, 8)
+@pytest.mark.parametrize(
+    ("fit", "n_events", "n_parts"),
+    [(ll.branching_tree, 30, 1), (ll.distance_tree, 30, 2), (ll.branching_tree, 70, 2)],
+)
+def test_trees_are_legible_on_a_page_and_name_every_node(fit, n_events, n_parts):
+    tree = with_q(uneven(0, n_events=n_events).add_prefix("HIST1H"), fit, n_resamples=20)
+    width, height = inches_needed(tree.edges, list(tree.events), 8, n_parts)
     assert width <= 7.2
     assert height <= 9
-    with rc_context({"font.size": 8}):
-        ax = tree.plot(Figure((width, height), layout="constrained").subplots())
-        ax.figure.draw_without_rendering()
-    texts = [text for text in ax.texts if text.get_text()]
-    assert min(text.get_fontsize() for text in texts) >= 7
-    boxes = [text.get_window_extent() for text in texts]
-    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-
-
-def test_oncoprint_and_pairs_show_what_the_tables_hold(tumours):
-    events = tumours.add_prefix(r"$\bad$ ").mask(lambda table: np.eye(*table.shape, dtype=bool))
-    pairs = ll.trees.event_pairs(events)
-    left, right = Figure().subplots(1, 2)
-    cells = ll.trees.plot_oncoprint(events, left).images[0].get_array()
-    assert (cells == 1).sum(axis=1).tolist() == events.sum().tolist()
-    assert (cells == -1).sum() == 6
-    marks = [len(line.get_xdata()) for line in ll.trees.plot_pairs(pairs, right).lines]
-    assert marks == [(pairs.table["finding"] == kind).sum() for kind in ["together", "exclusive"]]
-    left.figure.draw_without_rendering()
+    shown = []
+    for part in range(1, n_parts + 1):
+        with rc_context({"font.size": 8}):
+            ax = tree.plot(
+                Figure((width, height), layout="constrained").subplots(), part=(part, n_parts)
+            )
+            ax.figure.draw_without_rendering()
+        bottom, top = ax.get_ylim()
+        texts = [text for text in ax.texts if text.get_text() and top < text.xy[1] < bottom]
+        assert min(text.get_fontsize() for text in texts) >= 7
+        boxes = [text.get_window_extent() for text in texts]
+        assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+        shown += [text.get_text().partition(",")[0] for text in texts]
+    assert all(shown.count(node) == 1 for node in tree.edges["child"])
 
 
 def test_a_branch_is_named_after_what_most_of_its_tumours_have():

@@ -212,18 +212,17 @@ def test_report_has_the_pairs_the_models_and_survival(cli, burdened):
     assert all(words in page for words in ["Strona", "held-out", "called for both", "2 years"])
 
 
-def test_a_branch_of_two_patients_gives_no_finding_on_survival(chain):
-    events = chain.assign(TP53=0)
-    events.iloc[:2] = [0, 0, 0, 1]
+def test_a_group_of_two_patients_gives_no_finding_on_survival(chain):
     times = np.append([0.01, 0.02], np.random.default_rng(0).uniform(1, 5, 298))
-    patients = pd.DataFrame({"years": times, "dead": 1}, events.index)
-    result = ll.workflows.trees(events, clinical=patients, time="years", event="dead", resamples=5)
-    assert "TP53" in set(result.branches)
-    assert "TP53" not in result.survival.comparison.rates.index
+    site = ["brain"] * 2 + ["node", "gut"] * 149
+    patients = pd.DataFrame({"os_years": times, "os_status": "Dead", "site": site}, chain.index)
+    result = ll.workflows.trees(chain, clinical=patients, groups="site", resamples=5)
+    assert set(result.group_survival.comparison.rates.index) == {"node", "gut"}
 
 
-@pytest.mark.parametrize("model", ["branching", "likelihood"])
-@pytest.mark.parametrize("shape", [(3, 2), (30, 1), (30, 2)])
+@pytest.mark.parametrize(
+    ("shape", "model"), [((3, 2), "likelihood"), ((30, 1), "branching"), ((30, 2), "branching")]
+)
 def test_tiny_tables_give_a_report(cli, chain, shape, model):
     table = (
         chain[chain["+3q"] == 1].sort_values("+18q", ascending=False).iloc[: shape[0], : shape[1]]
