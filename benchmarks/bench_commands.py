@@ -127,7 +127,7 @@ def budgets() -> Iterator[Budget]:
             ("classify", columns, [], "The same, with genes in columns", 1.3),
             ("classify", long, [], "A long table of 20,000 genes × 100 samples", 2),
             ("classify", rows, report, size, 3),
-            ("portraits", rows, report, size, 15),
+            ("portraits", rows, report, size, 10),
         ]
         for command, path, options, about, at_most in jobs:
             whole = [*LYMPHLIB, command, str(path), *options]

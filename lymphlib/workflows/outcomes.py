@@ -66,8 +66,12 @@ class GroupSurvival:
             text += f" At {comparison.horizon_text}{pooled}: {listed}."
         if self.adjusted is not None:
             ratios = self.adjusted.summary().iloc[: self.adjusted.n_groups - 1, 0]
-            listed = name_some([f"{ratio} for {term}" for term, ratio in ratios.items()], 4)
-            text += f" {self.adjusted.heading()}. Adjusted hazard ratio (95% CI): {listed}."
+            against = f" against {comparison.reference}"
+            listed = name_some(
+                [f"{r} for {term.removesuffix(against)}" for term, r in ratios.items()], 4
+            )
+            text += f" {self.adjusted.heading()}. The adjusted hazard ratio{against}, "
+            text += f"with its 95% interval, is {listed}."
         return text
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -53,7 +53,7 @@ def test_the_headline_gives_the_adjusted_ratio_and_the_patients(table):
     survival, said = survival_of(table, adjust="age")
     ratio, low, high = survival.adjusted.ratios.iloc[0, :3]
     assert "in 120 patients" in said
-    assert f"{ratio:.2f} ({low:.2f}–{high:.2f}) for b against a" in survival.finding()
+    assert f"is {ratio:.2f} ({low:.2f}–{high:.2f}) for b." in survival.finding()
 
 
 def test_a_covariate_that_equals_the_groups_is_left_out(table):

@@ -24,15 +24,15 @@ LARGE_GROUP, LARGE_SHARE = 30, 0.25
 
 def differential_genes(
     votes: Votes, design: Design, random_state: Seed, n_jobs: int | None
-) -> tuple[pd.DataFrame, bool]:
-    """The table of `moderated_t_test`, and whether its `q` had to be taken from the shuffles.
+) -> tuple[pd.DataFrame, bool, int]:
+    """The table of `moderated_t_test`, whether its `q` is the shuffles', and their usual findings.
 
-    That is so if the test often finds genes in shuffled groups, and at times as many as here.
+    They give the q if the test often finds genes in shuffled groups, and at times as many as here.
     """
     tests = gene_tests(votes, design)
     n_found = (tests["q"] < SIGNIFICANT).sum()
     if not n_found or design.sizes.min() >= min(LARGE_GROUP, LARGE_SHARE * design.sizes.sum()):
-        return tests, False
+        return tests, False, 0
 
     # Without the groups' own means, a shuffle that resembles the true groups finds nothing either.
     means = pd.DataFrame(votes.logs, copy=False).mean().to_numpy()
@@ -46,11 +46,12 @@ def differential_genes(
         task, SHUFFLES, label="Shuffles", batch_size=15, random_state=random_state, n_jobs=n_jobs
     )
     by_chance = np.concatenate([counts for counts, _ in rounds])
+    usual = int(np.median(by_chance)) // (2 if len(design.groups) == 2 else 1)  # Less the mirror.
     if (by_chance > 0).sum() <= MOST_FOOLED or (by_chance >= n_found).mean() < SIGNIFICANT:
-        return tests, False
+        return tests, False, usual
     p, small = tests["p"].to_numpy(), np.sort(np.concatenate([small for _, small in rounds]))
     shuffled_p = np.searchsorted(small, p, side="right") / (SHUFFLES * len(p))
-    return tests.assign(q=q_values(np.maximum(p, shuffled_p))), True
+    return tests.assign(q=q_values(np.maximum(p, shuffled_p))), True, usual
 
 
 def _shuffle(

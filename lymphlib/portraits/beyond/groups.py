@@ -46,6 +46,8 @@ class GroupComparison(Result):
     q_from_shuffles : bool
         Whether the t test found as many genes in shuffled groups, so that the genes' `q` is the
         stricter one that the shuffles give.
+    by_chance : int
+        How many of the genes' tests passed in a typical shuffle. It is 0 if no group is small.
     method : str
         How the genes were tested, as `lymphlib.stats.moderated_t_test` names it.
     design : Design
@@ -61,6 +63,7 @@ class GroupComparison(Result):
     spots: pd.DataFrame | None
     gene_sets: pd.DataFrame | None
     q_from_shuffles: bool
+    by_chance: int
     method: str
     design: Design
 
@@ -159,7 +162,7 @@ def compare_groups(
     design = design_for(given.index, tested, batch=batch, covariates=covariates, patients=patients)
     votes = votes_of(values, design, method)
 
-    genes, from_shuffles = differential_genes(votes, design, random_state, n_jobs)
+    genes, from_shuffles, by_chance = differential_genes(votes, design, random_state, n_jobs)
     if symbols is not None:
         genes["symbol"] = genes["gene"].map(symbols)
     centred = pd.DataFrame(votes.logs, columns=votes.genes, copy=False)
@@ -187,6 +190,7 @@ def compare_groups(
         spots,
         sets,
         from_shuffles,
+        by_chance,
         method,
         design,
     )

@@ -11,7 +11,7 @@ from lymphlib.workflows.reports.blocks import Block, Listing, Methods
 
 GENES_LISTED, SETS_LISTED = 10, 5  # For each group, in the report's tables.
 NAMED = {"genes": 5, "spots": 3, "gene sets": 2}  # For each group, in the findings.
-MOST_GROUPS_SHOWN = 6
+MOST_GROUPS_SHOWN = 4
 SMYTH = (
     "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential "
     "expression in microarray experiments. Statistical Applications in Genetics and Molecular "
@@ -31,8 +31,8 @@ PAIRINGS = {
 }
 
 
-def describe_groups(comparison: "method.GroupComparison") -> list[str]:
-    """How much differs between the user's groups, and what leads in each."""
+def describe_groups(comparison: "method.GroupComparison") -> str:
+    """How much differs between the user's groups, what leads, and by what model."""
     tables, groups = comparison.tests(), comparison.design.groups
     counts = []
     for what, tests in tables.items():
@@ -44,19 +44,15 @@ def describe_groups(comparison: "method.GroupComparison") -> list[str]:
     sentences = [
         f"Between {which} of {comparison.labels.name}, {_joined(counts)} differ at q < 0.05."
     ]
-    leading = []
-    for group in groups:
+    for group in _clearest(comparison, groups):
         parts = []
         for what, tests in tables.items():
-            higher = tests[
-                (tests["group"] == group) & (tests["q"] < SIGNIFICANT) & (tests["effect"] > 0)
-            ]
-            names = _names(higher.head(NAMED[what]))
+            is_higher = (tests["q"] < SIGNIFICANT) & (tests["effect"] > 0)
+            names = _names(tests[is_higher & (tests["group"] == group)].head(NAMED[what]))
             if names:
                 parts.append(f"the {what if len(names) > 1 else what[:-1]} {_joined(names)}")
         if parts:
-            leading.append(f"Most surely higher in {group}: {'; '.join(parts)}.")
-    sentences += leading[:MOST_GROUPS_SHOWN]
+            sentences.append(f"Most surely higher in {group}: {'; '.join(parts)}.")
     nearest = comparison.genes.nsmallest(1, "p")
     if (nearest["q"] >= SIGNIFICANT).any():
         q = number(nearest["q"].iloc[0])
@@ -66,18 +62,21 @@ def describe_groups(comparison: "method.GroupComparison") -> list[str]:
             "A group is small, and limma's test found as many genes in shuffled groups, so the "
             "genes' q is the stricter one that the shuffles give."
         )
-    if (
-        comparison.summary()[["genes up", "genes down"]].max(axis=None)
-        > len(comparison.genes) / len(groups) / 2
-    ):
+    elif comparison.by_chance:
+        sentences.append(
+            f"A group is small, and shuffled groups usually gave {comparison.by_chance:,} findings "
+            "too, so a small group's genes are less sure than their q says."
+        )
+    most_one_way = comparison.summary()[["genes up", "genes down"]].max(axis=None)
+    if most_one_way > comparison.genes["gene"].nunique() / 2:
         sentences.append(
             "Most genes differ in one direction. If the samples were not normalised, that may "
             "be all that this shows."
         )
-    return sentences
+    return " ".join(sentences + _describe_design(comparison))
 
 
-def describe_design(comparison: "method.GroupComparison") -> list[str]:
+def _describe_design(comparison: "method.GroupComparison") -> list[str]:
     """Who had a vote, who was left out, and what was allowed for."""
     design, name = comparison.design, comparison.labels.name
     n_samples, n_used = design.samples.shape[1], design.samples.nnz
@@ -115,7 +114,7 @@ def group_methods(comparison: "method.GroupComparison") -> Methods:
         who = f"The two groups of {comparison.labels.name} were compared"
     sentences = [
         f"{who} by linear models of the values as they were read.",
-        *describe_design(comparison),
+        *_describe_design(comparison),
     ]
     references = [SMYTH, LAW]
     if comparison.method == "voom":
@@ -166,7 +165,7 @@ def group_blocks(comparison: "method.GroupComparison") -> list[Block]:
         blocks += [figures.group_portraits(comparison), figures.group_spots(comparison)]
     genes = _leading(comparison.genes.drop(columns="t"), compared, GENES_LISTED)
     blocks += [
-        figures.volcanoes(comparison, compared[:MOST_GROUPS_SHOWN]),
+        figures.volcanoes(comparison, _clearest(comparison, compared)),
         Listing(genes, "The genes with the lowest P values."),
     ]
     if comparison.gene_sets is not None:
@@ -179,6 +178,12 @@ def group_blocks(comparison: "method.GroupComparison") -> list[Block]:
             ),
         ]
     return blocks
+
+
+def _clearest(comparison: "method.GroupComparison", groups: pd.Index) -> pd.Index:
+    """The few of these groups whose genes have the lowest P values, in their usual order."""
+    lowest = comparison.genes.groupby("group")["p"].min()
+    return groups[groups.isin(lowest.loc[groups].nsmallest(MOST_GROUPS_SHOWN).index)]
 
 
 def _leading(tests: pd.DataFrame, groups: pd.Index, count: int) -> pd.DataFrame:

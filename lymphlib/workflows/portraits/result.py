@@ -11,7 +11,6 @@ from lymphlib.style import colours_for
 from lymphlib.workflows.outcomes import GroupSurvival
 from lymphlib.workflows.portraits.clinical import ClinicalTests
 from lymphlib.workflows.portraits.groups import (
-    describe_design,
     describe_groups,
     group_blocks,
     group_methods,
@@ -147,8 +146,7 @@ class PortraitsResult(WorkflowResult):
         if self.survival is not None:
             paragraphs.append(self.survival.finding())
         if self.comparison is not None:
-            sentences = describe_groups(self.comparison) + describe_design(self.comparison)
-            paragraphs.append(" ".join(sentences))
+            paragraphs.append(describe_groups(self.comparison))
         if self.group_survival is not None:
             paragraphs.append(self.group_survival.finding())
         return paragraphs

@@ -18,7 +18,7 @@ from lymphlib.workflows.outcomes import GroupSurvival
 from lymphlib.workflows.outcomes import compare_groups as compare_survival
 from lymphlib.workflows.patients import Patients, read_patients
 from lymphlib.workflows.portraits.clinical import ClinicalTests, compare_columns
-from lymphlib.workflows.portraits.groups import describe_design, describe_groups
+from lymphlib.workflows.portraits.groups import describe_groups
 from lymphlib.workflows.portraits.mapping import NO_MAP, MapSteps, describe_map, table_for_map
 from lymphlib.workflows.portraits.options import PortraitsOptions
 from lymphlib.workflows.portraits.result import PortraitsResult
@@ -193,7 +193,7 @@ def _compare_groups(
         random_state=options.seed,
         n_jobs=options.jobs,
     )
-    notes.tell(*describe_groups(comparison), *describe_design(comparison))
+    notes.tell(describe_groups(comparison))
     return comparison
 
 
