@@ -70,16 +70,6 @@ class WorkflowResult(ABC):
         return notebook_view(self)
 
 
-def check_destinations(
-    command: str, report: FilePath | None, *files: FilePath | None, overwrite: bool
-) -> None:
-    """Refuse before the analysis, so that a place that is taken costs no wait."""
-    paths = [Path(file) for file in files if file is not None]
-    if report is not None:
-        paths.append(Path(report) / f"{command}.html")
-    require_writable(paths, overwrite=overwrite)
-
-
 def check_outputs(command: str, options: FileOptions) -> None:
     """Refuse before the analysis, so that a place that is taken costs no wait."""
     named = {name: getattr(options, name) for name, flag in options.flags().items() if flag.writes}

@@ -34,7 +34,7 @@ def is_known_event(name: str) -> bool:
     >>> [is_known_event(n) for n in ["MYD88.L265P", "del(9p21.3)", "HLA.B", "EBV", "BCL2_IHC"]]
     [True, True, True, False, False]
     """
-    capitals = name.upper()
+    capitals = re.sub(r"(?<=[A-Z\d]{2})(?=mut|amp|del)", " ", name).upper()
     if is_arm(name) or is_arm_event(name) or GENE_ID.fullmatch(name):
         return True
     if re.sub("[._]", "-", capitals) in human_genes():

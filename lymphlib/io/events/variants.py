@@ -7,7 +7,7 @@ import pandas as pd
 
 from lymphlib.errors import InputError, counted, name_some
 from lymphlib.io.events.codes import ABSENT, KINDS, TEST_RESULTS, AlsoCount, as_call, kind_of
-from lymphlib.io.tables.cells import header_key, is_gap, lone_number
+from lymphlib.io.tables.cells import header_key, is_gap, is_number, lone_number
 from lymphlib.io.tables.table import Table
 
 CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|cna|alteration"
@@ -15,6 +15,7 @@ CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
 FIRST_ROWS = 1000  # Enough to tell what a column holds.
 NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
 SAYS_ABSENT = rf"{ABSENT}|{TEST_RESULTS['0']}"
+VARIANT_TYPES = r"[sdtmo]n[vp]|indel|ins(ertion)?|del(etion)?|het(erozygous)?|hom(ozygous)?|[acgt]+"
 # The MAF's words. cBioPortal takes the last three for no mutation.
 SOMATIC = r"(\w+ )?somatic( \w+)?"
 NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|none|wild ?type"
@@ -42,7 +43,7 @@ def call_column(
             sure.append(column)
         elif says_absent and (varies or len(others.cells) == len(traits)):
             (sure if varies and not classes else possible).append(column)
-        elif varies and not classes and (is_full or {0} <= calls <= {-2, -1, 0, 1, 2}):
+        elif varies and not classes and (is_full or _looks_coded(others.cells[column], pairs)):
             possible.append(column)
     if len(sure) > 1 or (possible and not sure):
         raise InputError(
@@ -52,10 +53,23 @@ def call_column(
     return next(iter(sure), None)
 
 
+def _looks_coded(cells: pd.Series, pairs: pd.DataFrame) -> bool:
+    """Whether a column holds a few codes that describe neither the gene nor a kind of variant."""
+    values = cells.dropna().unique()
+    if all(map(is_number, values)):
+        return {0} <= set(map(lone_number, values)) <= {-2, -1, 0, 1, 2}
+    are_few = 1 < len(values) <= min(3, cells.count() / 2)
+    is_the_genes = cells.groupby(pairs["event"], observed=True).nunique().max() == 1
+    are_kinds = all(re.fullmatch(VARIANT_TYPES, header_key(value)) for value in values)
+    return "none" in map(str.lower, values) or (are_few and not is_the_genes and not are_kinds)
+
+
 def stated_calls(others: Table, column: str, also: AlsoCount) -> np.ndarray:
     """Each row's call, as a number or a gap."""
     cells = others.cells[column]
     calls = {cell: lone_number(as_call(cell)) for cell in cells.dropna().unique()}
+    if "+" in calls:  # Then a dash is no gap.
+        calls |= {"+": 1, "-": 0}
     unknown = [cell for cell, call in calls.items() if call is None]
     present = also.among(unknown, f"In {others.name}, {column} holds codes that are no known calls")
     return cells.map(calls | {cell: cell in present for cell in unknown}).to_numpy(dtype=float)

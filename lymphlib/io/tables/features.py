@@ -30,7 +30,7 @@ def listed(names: Names | None) -> list[str]:
 
 def is_named(column: str, name: str) -> bool:
     """Whether this is what a user named, in whatever case and punctuation."""
-    return header_key(column) == header_key(name)
+    return (header_key(column) or column) == (header_key(name) or name)
 
 
 def find_column(columns: Iterable[str], name: str, asked_by: str) -> str:

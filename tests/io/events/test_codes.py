@@ -43,7 +43,8 @@ def test_an_unknown_column_among_genes_is_a_question(other, turned):
 
 
 @pytest.mark.parametrize(
-    "names", ["early late g1 g2", "TP53_hit MYC_hit BCL2_hit EZH2_hit", "TP53 SV.MYC 6Q21.DEL +3q"]
+    "names",
+    ["early late g1 g2", "TP53_hit MYC_hit BCL2_hit EZH2_hit", "TP53mut SV.MYC 6Q21.DEL +3q"],
 )
 def test_names_of_one_kind_need_no_answer(names):
     assert events(CALLS.set_axis(names.split(), axis=1), events_in="columns") == sorted(
@@ -58,13 +59,13 @@ def test_a_gene_with_unknown_codes_is_not_dropped_as_a_trait():
     assert read_event_calls(table, also_count="R175H").calls["TP53"].sum() == 8
 
 
-@pytest.mark.parametrize("words", [(0, 1), ("no", "yes"), ("nein", "ja")])
+@pytest.mark.parametrize("words", [(0, 1), ("no", "yes"), ("nein", "ja"), ("-", "+")])
 def test_a_column_that_could_hold_a_lists_calls_is_a_question(words):
-    table = LONG.assign(x=LONG["x"].map(dict(enumerate(words)))).iloc[:-1]
+    table = LONG.assign(x=LONG["x"].map(dict(enumerate(words))))[LONG.index % 3 > 0]
     with pytest.raises(InputError, match="--call-column"):
         read_event_calls(table)
-    calls = read_event_calls(table, call_column="x", also_count="ja").calls
-    assert calls.sum().sum() == LONG["x"].iloc[:-1].sum()
+    calls = read_event_calls(table, call_column="x", also_count=words[1]).calls
+    assert calls.sum().sum() == LONG.loc[table.index, "x"].sum()
 
 
 CLASSES = {
