@@ -1,43 +1,20 @@
-"""Draw the picture on the welcome page and in the README: python book/draw_overview.py"""
+"""Take each paper's picture for the front page from its chapter: python book/draw_overview.py
 
+The ledger's `story` names the notebook and the figure. Run `lymphlib build` first.
+"""
+
+import base64
+import re
 from pathlib import Path
 
-import matplotlib.pyplot as plt
-import pandas as pd
+from lymphlib.book.ledger.claims import read_papers
 
-import lymphlib as ll
-from lymphlib.book import data_file
-
-
-def main() -> None:
-    ll.style.use()
-    figure = plt.figure(figsize=(10, 6))
-    grid = figure.add_gridspec(2, 2, width_ratios=[4, 5], hspace=0.06)
-    wright, jiang, su, hopp = (figure.add_subfigure(grid[place]) for place in range(4))
-    rosenwald = ll.datasets.load_rosenwald()
-
-    calls = ll.call_cell_of_origin(rosenwald.by_symbol())["call"].replace("Unclassified", None)
-    ll.stats.plot_survival(ll.stats.compare_survival(rosenwald.samples, calls), wright.subplots())
-    wright.suptitle("Wright 2003: two subtypes, two outcomes", weight="bold")
-
-    paper = pd.read_csv(data_file("jiang2007_events.tsv"), sep="\t", comment="#").dropna(
-        subset="group"
-    )
-    events = ll.io.events_from_table(ll.datasets.load_dlbclass().drivers)
-    ll.branching_tree(events.filter(paper["event"])).plot(jiang.subplots())
-    jiang.suptitle("Jiang 2007: a tree of chromosome changes", weight="bold")
-
-    effects, _ = ll.mixture.simulate_effects(ll.mixture.example_parameters(), 6566, random_state=0)
-    model, ax = ll.TwoSpeciesMixture().fit(effects), su.subplots()
-    ll.mixture.plot_categories(effects, model.predict(effects), ax, legend=False)
-    ll.mixture.plot_components(model.summary(), ax)
-    su.suptitle("Su 2013: nine kinds of gene (simulated)", weight="bold")
-
-    portraits = ll.portraits.analyse(rosenwald.expression).portraits
-    ll.portraits.plot_gallery(portraits[:8], hopp, columns=4)
-    hopp.suptitle("Hopp 2013: a portrait of each tumour", weight="bold")
-    figure.savefig(Path(__file__).parent / "_static" / "overview.png", dpi=130)
-
+ROOT = Path(__file__).parent.parent
+FIGURE = re.compile(r"data:image/png;base64,([\w+/=]+)")
 
 if __name__ == "__main__":
-    main()
+    for paper in read_papers(ROOT):
+        picture = paper.story["picture"]
+        [executed] = (ROOT / "_build/executed" / paper.key / picture["notebook"]).glob("*.ipynb")
+        figure = FIGURE.findall(executed.read_text(encoding="utf-8"))[picture["figure"] - 1]
+        (ROOT / "book/_static" / f"{paper.key}.png").write_bytes(base64.b64decode(figure))

@@ -1,10 +1,10 @@
-"""Rewrite the README's primary claims from the ledger's pins: python book/update_readme.py"""
+"""Rewrite the README's account of each paper from the ledger: python book/update_readme.py"""
 
 from pathlib import Path
 
-from lymphlib.book.ledger.headlines import readme_files
+from lymphlib.book.ledger.scorecard import readme_text
 from lymphlib.files import write_files
 
 if __name__ == "__main__":
-    files = readme_files(Path(__file__).parent.parent)
-    write_files({path: text.encode() for path, text in files.items()}, overwrite=True)
+    root = Path(__file__).parent.parent
+    write_files({root / "README.md": readme_text(root).encode()}, overwrite=True)

@@ -1,4 +1,4 @@
-// The scorecard's filters.
+// The scorecard's filters. They are kept in the address, so that a view can be shared.
 
 function filterClaims(form) {
   const chosen = [...new FormData(form)].filter(([, value]) => value);
@@ -13,12 +13,35 @@ function filterClaims(form) {
   form.querySelector("output").value = `Showing ${shown} of ${rows.length} claims.`;
 }
 
-// On going back, the browser has restored the menus by the time of pageshow.
-addEventListener("pageshow", () => {
-  const form = document.querySelector("form.claim-filters");
-  if (form) {
-    form.hidden = false;
-    form.onchange = () => filterClaims(form);
-    filterClaims(form);
+function readAddress(form) {
+  const asked = new URLSearchParams(location.search);
+  for (const menu of form.querySelectorAll("select")) {
+    menu.value = asked.get(menu.name) ?? "";
+    if (menu.selectedIndex < 0) menu.value = ""; // The address names no choice of this menu.
   }
-});
+}
+
+function writeAddress(form) {
+  const address = new URL(location);
+  for (const [facet, value] of new FormData(form)) {
+    if (value) address.searchParams.set(facet, value);
+    else address.searchParams.delete(facet);
+  }
+  history.replaceState(history.state, "", address);
+}
+
+function setUpFilters() {
+  const form = document.querySelector("form.claim-filters");
+  if (!form) return;
+  form.hidden = false;
+  form.onchange = () => {
+    writeAddress(form);
+    filterClaims(form);
+  };
+  readAddress(form);
+  filterClaims(form);
+}
+
+// Early, so that the browser scrolls in the filtered page; and again once it has restored the menus.
+addEventListener("DOMContentLoaded", setUpFilters);
+addEventListener("pageshow", setUpFilters);

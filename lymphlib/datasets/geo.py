@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -41,16 +42,23 @@ def load_geo(series: FilePath, platform: FilePath | None = None) -> Cohort:
         The array's annotation: an accession such as ``"GPL96"``, or the path of a file.
         By default, GEO's annotation of the series' own array, or else the submitter's.
     """
+    cohort = load_series(series)
+    probes = cohort.expression.columns
+    platform = platform or _platform_of(cohort.samples, cohort.name)
+    symbols = load_platform(platform, list(probes)).reindex(probes)
+    single = symbols.mask(symbols.str.contains("///", na=False))
+    return replace(cohort, features=pd.DataFrame({"symbol": single, "symbols": symbols}))
+
+
+def load_series(series: FilePath) -> Cohort:
+    """A series as `load_geo` gives it, but without its array's annotation."""
     if isinstance(series, str) and SERIES.fullmatch(series.strip()):
         name = series.strip().upper()
         expression, samples = _series(name)
     else:
         name = Path(series).name.partition("_series_matrix")[0]
         expression, samples = read_series_matrix(series)
-    symbols = load_platform(platform or _platform_of(samples, name), list(expression.columns))
-    symbols = symbols.reindex(expression.columns)
-    single = symbols.mask(symbols.str.contains("///", na=False))
-    return Cohort(name, expression, samples, pd.DataFrame({"symbol": single, "symbols": symbols}))
+    return Cohort(name, expression, samples, pd.DataFrame(index=expression.columns))
 
 
 def _series(accession: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -7,10 +7,9 @@ import pandas as pd
 from lymphlib.datasets.cohort import Cohort
 from lymphlib.datasets.geo import load_geo
 from lymphlib.errors import InputError, name_some
-from lymphlib.io import read_clinical
+from lymphlib.io.clinical.status import code_of, known_word
 
 SERIES = "GSE4475"
-N_PROBES = 22_283
 CLASSES = {"mBL": 44, "intermediate": 48, "non-mBL": 129}
 CLASS, TIME, STATUS = "Molecular.Diagnosis", "FollowupTime", "Survival.Status"
 # The largest value of a log₂ array lies well inside this; a log₁₀ or linear one lies outside.
@@ -20,9 +19,10 @@ LOG2_TOP = (8, 25)
 def load_hummel() -> Cohort:
     """221 patients × 22,283 probes of GEO's GSE4475, as log₂ values. It is downloaded on request.
 
-    `samples` has the molecular `diagnosis` (mBL, intermediate or non-mBL), `event`, and `time` in
-    the series' own unit, which the name of its column doesn't state. This loader has been tried
-    only on a made-up series, so it checks the file, and says what it found if that is unexpected.
+    `samples` has the molecular `diagnosis` (mBL, intermediate or non-mBL), `time` in the series'
+    own unit, which it doesn't state, and `event`. That is missing where the series' word for it,
+    `status`, means neither dead nor alive. This loader has been tried only on a made-up series, so
+    it checks the file, and says what it found if that is unexpected.
     Needs ``GPL96.txt.gz``.
     """
     cohort = load_geo(SERIES, platform="GPL96")
@@ -33,9 +33,9 @@ def load_hummel() -> Cohort:
     if counts != CLASSES:
         raise _unexpected(f"the classes {_listed(CLASSES)}", _listed(counts))
     named = cohort.features["symbols"].count()
-    if values.shape[1] != N_PROBES or named < N_PROBES / 2:
+    if named < values.shape[1] / 2:
         found = f"{values.shape[1]:,}, of which {named:,} have a gene on that array"
-        raise _unexpected(f"the {N_PROBES:,} probes of GPL96", found)
+        raise _unexpected("the probes of GPL96", found)
     low, high = values.min(axis=None), values.max(axis=None)
     if not LOG2_TOP[0] < high < LOG2_TOP[1]:
         raise _unexpected("log₂ values", f"values from {low:,.1f} to {high:,.1f}")
@@ -44,13 +44,11 @@ def load_hummel() -> Cohort:
 
 
 def _outcomes(samples: pd.DataFrame) -> pd.DataFrame:
-    # Any unit gives the same hazard ratios. Read as days, no follow-up is too long to believe.
-    table = samples[[TIME, STATUS]].rename_axis("sample").reset_index()
-    try:
-        read = read_clinical(table, samples.index, time=TIME, event=STATUS, time_unit="days")
-    except InputError as error:
-        raise _unexpected("follow-up that can be read", f"this: {error}".rstrip(".")) from error
-    return read[["time", "event"]].assign(time=read["time"] * 365.25)
+    status = samples[STATUS].astype("string")
+    is_dead = {word: known_word(code_of(word)) for word in status.dropna().unique()}
+    event = status.map(is_dead).astype(float)
+    time = pd.to_numeric(samples[TIME], errors="coerce").astype(float)
+    return pd.DataFrame({"time": time.where(time >= 0), "event": event, "status": status})
 
 
 def _listed(counts: dict) -> str:

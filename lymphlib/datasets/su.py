@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.datasets.cohort import Cohort
-from lymphlib.datasets.geo import load_geo
+from lymphlib.datasets.geo import load_series
 from lymphlib.errors import InputError, name_some
 
 SERIES = ["GSE10846", "GSE11318-GPL570"]
@@ -19,7 +19,6 @@ CHARACTERISTICS = {
     "event": "follow.?up status",
 }
 DIAGNOSES = {"abc": "ABC", "gcb": "GCB", "pmbl": "PMBL", "unclassified": "Unclassified"}
-FEWEST_PROBES = 50_000  # The array has 54,675.
 SAME_ARRAY = 0.95  # Different tumours' departures from the average correlate far less.
 
 
@@ -31,11 +30,11 @@ def load_su_arrays() -> Cohort:
     first. Samples with no such diagnosis, and probes with a gap, are left out.
     Downloads both series from GEO, and raises `InputError` if they aren't as expected.
     """
-    first, second = (_lymphomas(load_geo(name)) for name in SERIES)
+    first, second = (_lymphomas(load_series(name)) for name in SERIES)
     probes = first.expression.columns.intersection(second.expression.columns)
-    if len(probes) < FEWEST_PROBES:
+    if len(probes) <= first.expression.shape[1] / 2:
         raise InputError(
-            f"Expected the series to share over {FEWEST_PROBES:,} probes without gaps; found "
+            "Expected the series to share most of their probes; found "
             f"{first.expression.shape[1]:,} and {second.expression.shape[1]:,}, "
             f"with {len(probes):,} in common."
         )

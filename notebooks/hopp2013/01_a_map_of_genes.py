@@ -8,7 +8,7 @@
 #     parameters:
 #       size: 50
 #     second_values:
-#       size: 24
+#       size: 15
 # ---
 
 # %% [markdown]
@@ -45,9 +45,8 @@ ledger = Ledger("hopp2013")
 # patient, high in the second, and low in both.
 
 # %%
-rng = np.random.default_rng(0)
 families = np.array([[2, -0.5], [-0.5, 2], [-1.5, -1.5]])
-genes = np.repeat(families, 40, axis=0) + rng.normal(0, 0.45, (120, 2))
+genes = np.repeat(families, 40, axis=0) + np.random.default_rng(0).normal(0, 0.45, (120, 2))
 
 # %% [markdown]
 # The map is a grid of **nodes**. Node $k$ has a fixed place $r_k$ on the grid, and a movable
@@ -86,7 +85,7 @@ def weighted_means(nodes, sigma):
 # straighten first, and then to stretch out to the genes.
 
 # %%
-history = [rng.normal(size=(25, 2))]
+history = [np.random.default_rng(1).normal(size=(25, 2))]
 for sigma in np.geomspace(2, 0.7, 12):
     history.append(weighted_means(nearest_nodes(history[-1]), sigma))
 
@@ -221,12 +220,13 @@ show(
 # can't compare them tile by tile. We ask instead whether they agree on which patients are alike.
 
 # %%
+sides = [3 * size // 5, 6 * size // 5]  # For the paper's map, these are its 30 and 60.
 pairs = np.triu_indices(len(X), 1)
 
 
 def likenesses(table):
     """For a small and for a large map, the correlation between each two patients' portraits."""
-    return [np.corrcoef(ll.SOM(side).fit_transform(table)) for side in (30, 60)]
+    return [np.corrcoef(ll.SOM(side).fit_transform(table)) for side in sides]
 
 
 def agreement(small, large, patients):
@@ -235,6 +235,7 @@ def agreement(small, large, patients):
     return np.corrcoef(small[first, second][different], large[first, second][different])[0, 1]
 
 
+rng = np.random.default_rng(0)
 everyone = np.arange(len(X))
 small, large = likenesses(X)
 observed = agreement(small, large, everyone)
@@ -247,6 +248,7 @@ draws = [agreement(small, large, rng.choice(everyone, len(X))) for _ in range(20
 # [rules of evidence](../../book/ledger.md) ask this of any test that noise might pass.
 
 # %%
+rng = np.random.default_rng(0)
 shuffled = []
 for _ in range(19):
     noise = rng.permuted(X.to_numpy(), axis=0)
@@ -325,3 +327,6 @@ answer(
 
 # %% [markdown] tags=["solution"]
 # The portraits now show which genes are abundant, and that is the same in everyone.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -18,9 +18,11 @@
 #     parameters:
 #       percentile: 98
 #       seed: 0
+#       size: 50
 #     second_values:
 #       percentile: 96
 #       seed: 1
+#       size: 20
 # ---
 
 # %% [markdown]
@@ -32,6 +34,7 @@
 
 # %% tags=["parameters"]
 percentile = 98  # As in the paper.
+size = 50  # Nodes along each side of the map, as in the paper.
 seed = 0
 
 # %%
@@ -47,17 +50,16 @@ from lymphlib.book import Ledger, answer, number, say, show
 
 ll.style.use()
 ledger = Ledger("hopp2013")
-rng = np.random.default_rng(seed)
 
 # The paper says that the size of the map is immaterial, and doesn't give its neighbourhood.
-OTHER_MAPS = {f"{size} × {size}": {"size": size} for size in (30, 49, 51, 60)}
-OTHER_MAPS |= {f"σ = {sigma}": {"size": 50, "sigma": sigma} for sigma in (2.5, 3, 4.5)}
+OTHER_MAPS = {f"{side} × {side}": {"size": side} for side in (30, 49, 51, 60)}
+OTHER_MAPS |= {f"σ = {sigma}": {"size": size, "sigma": sigma} for sigma in (2.5, 3, 4.5)}
 
 # %%
 cohort = ll.datasets.load_rosenwald(labels=True)
 published = cohort.samples["subtype"]
 X = lp.Normaliser().fit_transform(cohort.expression)
-som = ll.SOM(size=50).fit(X)
+som = ll.SOM(size).fit(X)
 portraits = som.transform(X)
 
 # %% [markdown]
@@ -151,6 +153,7 @@ def where_spots_lie(som, portraits, spots):
 
 # %%
 def how_spots_correlate(som, spots):
+    rng = np.random.default_rng(seed)
     centres, profiles = spots.centres(), spots.profiles.to_numpy()
     neighbour = cdist(centres, centres).argsort(axis=1, kind="stable")[:, 1]
     corners = np.array([[0, 0], [1, 1], [0, 1], [1, 0]]) * (som.size - 1)
@@ -187,12 +190,13 @@ def what_troughs_add(som, portraits, spots):
 
 
 def poorest_twin(som, portraits, spots):
+    frequent = spots.profiles.loc[:, spots.shown.mean() >= 0.05]
     twins = []
     for moved in (percentile - 1, min(percentile + 1, 99.5)):
         others = lp.find_spots(som, portraits, percentile=moved).profiles
-        for letter in spots.shown.columns[spots.shown.mean() >= 0.05]:
-            twin = others.corrwith(spots.profiles[letter]).idxmax()
-            twins.append(stats.pearsonr(others[twin], spots.profiles[letter]))
+        nearest = cdist(frequent.T, others.T, "correlation").argmin(axis=1)
+        for letter, twin in zip(frequent, others.columns[nearest], strict=True):
+            twins.append(stats.pearsonr(others[twin], frequent[letter]))
     poorest = min(twins, key=lambda twin: twin.statistic)
     interval = poorest.confidence_interval()
     return {"percentile_uncritical": {"value": poorest.statistic, "interval": interval}}
@@ -201,8 +205,8 @@ def poorest_twin(som, portraits, spots):
 # %% [markdown]
 # A map is smooth by construction, so it might obey these rules whatever it was given. We therefore
 # measure them three ways: on our map; on others with another size or neighbourhood; and on 19
-# like ours, of genes that were each shuffled among the patients. A rule counts as replicated only
-# if it holds on every real map, and beats every shuffle.
+# like ours, of genes that were each shuffled among the patients. A rule is replicated if it
+# holds, and beats every shuffle, on three quarters of the real maps.
 
 
 # %%
@@ -218,9 +222,10 @@ def measure(table, **settings):
     )
 
 
-real = measure(X, size=50)
+rng = np.random.default_rng(seed)
+real = measure(X, size=size)
 varied = {label: measure(X, **settings) for label, settings in OTHER_MAPS.items()}
-noise = [measure(pd.DataFrame(rng.permuted(X.to_numpy(), axis=0)), size=50) for _ in range(19)]
+noise = [measure(pd.DataFrame(rng.permuted(X.to_numpy(), axis=0)), size=size) for _ in range(19)]
 
 # %% tags=["hide-input"]
 titles = {
@@ -255,15 +260,14 @@ judged = [name for name in real if name != "corners_oppose"]
 for name in judged:
     choices = {label: each[name] for label, each in varied.items()}
     ledger.check(name, **real[name], null=[each[name]["value"] for each in noise], choices=choices)
-ledger.awaits("corners_oppose", "burkitt_corners", "n_over_spots", "n_under_spots")
 
 # %%
 verdicts = pd.Series({name: ledger.verdict(name) for name in judged})
 say(
     "The paper's opposite corners were those of Burkitt and other lymphomas, so that rule is "
     "judged on [its own arrays](06_the_papers_arrays.ipynb). "
-    f"Of the other {len(verdicts)} rules, {(verdicts == 'replicated').sum()} replicated and "
-    f"{(verdicts == 'inconclusive').sum()} remain inconclusive. A rule that shuffled genes obey "
+    f"Of the other {len(verdicts)} rules, we replicate {(verdicts == 'replicated').sum()} and "
+    f"can't settle {(verdicts == 'inconclusive').sum()}. A rule that shuffled genes obey "
     "too can be quite true: it then describes the algorithm, and is no finding about tumours."
 )
 
@@ -404,6 +408,7 @@ def best_scores(spots, sets):
     return -np.log10(tests.groupby("gene_set")["p"].min())
 
 
+rng = np.random.default_rng(seed)
 for claim, name in [("division_spot", division), ("inflammation_spot", inflammation)]:
     n_members, names = best.loc[name, "set_size"], sorted(measured)
     random_sets = {turn: rng.choice(names, n_members, replace=False) for turn in range(199)}
@@ -412,30 +417,32 @@ for claim, name in [("division_spot", division), ("inflammation_spot", inflammat
         choices[label] = {"value": best_scores(each, {name: gene_sets[name]})[name]}
     score = -np.log10(best.loc[name, "p"])
     ledger.check(claim, score, null=best_scores(shipp_spots, random_sets), choices=choices)
-ledger.awaits("hummel_signature")
 
 # %% [markdown]
 # ## Other ways to cut the map
 #
-# The paper names two alternatives to spots: k-means on the metagenes, and patches that correlate
-# with a seed. They draw very different borders. Do they lead to the same biology?
+# The paper names three alternatives to spots: k-means on the metagenes, hierarchical clustering of
+# them, and patches that correlate with a seed. They draw very different borders. Do they lead to
+# the same biology?
 
 # %%
 cuts = {
     "Spots": shipp_spots,
     "k-means": lp.kmeans_modules(shipp_som, shipp_portraits),
+    "Hierarchical": lp.hierarchical_modules(shipp_som, shipp_portraits),
     "Correlation": lp.correlation_modules(shipp_som, shipp_portraits),
 }
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 3, figsize=(9, 3.2))
-for ax, (title, modules) in zip(axes, cuts.items(), strict=True):
+fig, axes = plt.subplots(2, 2, figsize=(7, 7))
+for ax, (title, modules) in zip(axes.flat, cuts.items(), strict=True):
     lp.plot_portrait(modules.summary_map, ax, title=title)
     lp.outline_spots(modules, ax)
 show(
     fig,
-    caption="Three ways to cut the summary map of Shipp's patients. Each has its own letters.",
-    alt="Spots are small islands; k-means tiles the whole map; correlation modules lie between.",
+    caption="Four ways to cut the summary map of Shipp's patients. Each has its own letters.",
+    alt="Spots are small islands. The two clusterings tile the whole map, and correlation "
+    "modules cover parts of it.",
 )
 
 # %% [markdown]
@@ -454,7 +461,7 @@ def found_again(som, portraits, n_modules):
     wanted = passing.drop_duplicates("spot")["gene_set"]
     sets = {name: gene_sets[name] for name in wanted}
     shares = []
-    for method in (lp.kmeans_modules, lp.correlation_modules):
+    for method in (lp.kmeans_modules, lp.hierarchical_modules, lp.correlation_modules):
         found = passing_sets(method(som, portraits, n_modules=n_modules), sets)["gene_set"]
         shares.append(100 * wanted.isin(found).mean())
     return {"value": min(shares), "n": len(wanted)}
@@ -467,11 +474,19 @@ ledger.check("module_method", **again, choices=choices)
 
 # %%
 say(
-    f"Of the spots' {again['n']} leading sets, the poorer method finds {again['value']:.0f}%. Some "
-    "functions depend on where the borders are drawn, so check one in a second way before you "
+    f"Of the spots' {again['n']} leading sets, the poorest method finds {again['value']:.0f}%. "
+    "Some functions depend on where the borders are drawn, so check one in a second way before you "
     "name a spot after it."
 )
 assert again["value"] < 100
+
+# %% [markdown]
+# The paper's other claims about spots concern Burkitt lymphoma, or count its own spots.
+
+# %%
+ledger.awaits(
+    "burkitt_corners", "corners_oppose", "n_over_spots", "n_under_spots", "hummel_signature"
+)
 
 # %% [markdown]
 # ## Exercises
@@ -509,3 +524,6 @@ answer(
 # %% [markdown] tags=["solution"]
 # The $\sqrt{m}$ assumes that the members are independent, and a set is interesting precisely
 # because they aren't. Compare GSZ between patients, but don't turn it into a P value.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

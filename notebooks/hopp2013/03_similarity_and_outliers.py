@@ -42,7 +42,6 @@ from lymphlib.book import Ledger, answer, number, say, show
 
 ll.style.use()
 ledger = Ledger("hopp2013")
-rng = np.random.default_rng(seed)
 
 # The paper says that the size of the map is immaterial, and doesn't give its neighbourhood.
 OTHER_MAPS = {f"{size} × {size}": {"size": size} for size in (30, 49, 51, 60)}
@@ -97,13 +96,13 @@ def alike_siblings(tree, subtypes):
     return {"value": 100 * (siblings["nunique"] == 1).mean(), "n": len(siblings)}
 
 
+rng = np.random.default_rng(seed)
 by_chance = [alike_siblings(tree, rng.permutation(published))["value"] for _ in range(99)]
 choices = {}
 for label, settings in OTHER_MAPS.items():
     _, other, _ = portray(cohort.expression, **settings)
     choices[label] = alike_siblings(lp.neighbour_joining_tree(other), published)
 ledger.check("tree_bushes", **alike_siblings(tree, published), null=by_chance, choices=choices)
-ledger.awaits("ica_axis")
 
 # %%
 say(
@@ -135,7 +134,6 @@ say(
     "ring: two dense clusters, joined by two branches, which it took for two new subtypes. "
     "[The next notebook](04_subtypes.ipynb) asks how much such a shape shows."
 )
-ledger.awaits("network_connected", "ring")
 
 # %% [markdown]
 # ## A planted contamination
@@ -150,6 +148,7 @@ ledger.awaits("network_connected", "ring")
 # tissue, which raises genes that are otherwise quiet.
 
 # %%
+rng = np.random.default_rng(seed)
 victims = list(published.groupby(published).nth(20).index)  # One patient of each subtype.
 markers = rng.choice(cohort.expression.std().nsmallest(1500).index, 200, replace=False)
 spoilt = cohort.expression.copy()
@@ -272,6 +271,7 @@ def rise(before, after, outliers):
     }
 
 
+rng = np.random.default_rng(seed)
 at_random = []
 for _ in range(19):
     fewer = Y.drop(columns=rng.choice(Y.columns, len(real.genes), replace=False))
@@ -285,13 +285,14 @@ for label, settings in OTHER_MAPS.items():
     choices[label] = rise(uncorrected, corrected, found)
 helped = rise(real_before, real_after, real)
 ledger.check("correction_helps", **helped, null=at_random, choices=choices)
-ledger.awaits("named_outliers")
+ledger.awaits("named_outliers", "ica_axis", "network_connected", "ring")
 
 # %%
 rises = [helped["value"], *(each["value"] for each in choices.values())]
 say(
-    f"Over the {len(rises)} maps, the rise runs from {min(rises):.2f} to {max(rises):.2f}. But it "
-    f"rests on only {(real.samples['spots'] != '').sum()} samples, so its interval is wide."
+    f"The correction helps on {sum(rise > 0 for rise in rises)} of the {len(rises)} maps, by "
+    f"{min(rises):.2f} to {max(rises):.2f}. But that rests on only "
+    f"{(real.samples['spots'] != '').sum()} samples, so its size is uncertain."
 )
 
 # %% [markdown]
@@ -378,3 +379,6 @@ answer(
 # %% [markdown] tags=["solution"]
 # A doubling is near the usual range of a gene, so few single values stand out. If you suspect a
 # particular tissue, the GSZ of its markers is far more sensitive than a blind screen.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

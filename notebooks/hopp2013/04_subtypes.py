@@ -12,11 +12,13 @@
 #       n_resamples: 1000
 #       n_subtypes: 4
 #       seed: 0
+#       size: 50
 #     second_values:
 #       n_null: 19
 #       n_resamples: 50
 #       n_subtypes: 3
 #       seed: 1
+#       size: 20
 # ---
 
 # %% [markdown]
@@ -34,6 +36,7 @@
 n_subtypes = 4  # As in the paper.
 n_resamples = 1000
 n_null = 39
+size = 50  # Nodes along each side of the map, as in the paper.
 seed = 0
 
 # %%
@@ -47,17 +50,16 @@ from lymphlib.book import Ledger, answer, number, say, show
 
 ll.style.use()
 ledger = Ledger("hopp2013")
-rng = np.random.default_rng(seed)
 
 # The paper says that the size of the map is immaterial, and doesn't give its neighbourhood.
-OTHER_MAPS = {f"{size} × {size}": {"size": size} for size in (30, 49, 51, 60)}
-OTHER_MAPS |= {f"σ = {sigma}": {"size": 50, "sigma": sigma} for sigma in (2.5, 3, 4.5)}
+OTHER_MAPS = {f"{side} × {side}": {"size": side} for side in (30, 49, 51, 60)}
+OTHER_MAPS |= {f"σ = {sigma}": {"size": size, "sigma": sigma} for sigma in (2.5, 3, 4.5)}
 
 # %%
 cohort = ll.datasets.load_rosenwald(labels=True)
 samples, published = cohort.samples, cohort.samples["subtype"]
 X = lp.Normaliser().fit_transform(cohort.expression)
-som = ll.SOM(size=50).fit(X)
+som = ll.SOM(size).fit(X)
 portraits = som.transform(X)
 spots = lp.find_spots(som, portraits)
 
@@ -138,9 +140,10 @@ varied, gains = {}, {}
 for label, settings in OTHER_MAPS.items():
     varied[label], gains[label] = divide(X, **settings)
 
+rng = np.random.default_rng(seed)
 noise_stability, noise_gains = [], []
 for _ in range(19):
-    found, noise_gain = divide(pd.DataFrame(rng.permuted(X.to_numpy(), axis=0), X.index), size=50)
+    found, noise_gain = divide(pd.DataFrame(rng.permuted(X.to_numpy(), axis=0), X.index), size=size)
     noise_stability.append(found.stability.mean())
     noise_gains.append(noise_gain)
 
@@ -196,9 +199,6 @@ show(
 # %%
 pd.crosstab(labels.rename("subtype"), consensus.labels[4].rename("consensus cluster"))
 
-# %%
-ledger.awaits("consensus_agrees", "consensus_stops")
-
 # %% [markdown]
 # ## Beyond the paper: better than no structure?
 #
@@ -241,8 +241,7 @@ say(
 # The null's network has two dense ends with branches between them, just as the real one has.
 # Correlation ignores how strong a portrait is, so it spreads a centred cloud over a sphere, and
 # crowds the two ends of its longest axis. That shape alone is no evidence of subtypes.
-
-# %% [markdown]
+#
 # ## Survival
 #
 # A sector of a continuum can still be useful, as "high blood pressure" is. The paper's subtypes
@@ -264,8 +263,8 @@ show(
 )
 
 # %% [markdown]
-# Some patients change subtype when the map gains a single row, or its neighbourhood narrows. If a
-# verdict changes with them, it isn't one.
+# Some patients change subtype when the map gains a single row, or its neighbourhood narrows. So we
+# ask the question of all eight maps.
 
 
 # %%
@@ -281,7 +280,14 @@ for label, found in varied.items():
     hazards[label] = abc_rich_hazard(found.labels)
 ledger.check("survival_differs", ours.logrank_p, choices=log_ranks)
 ledger.check("abc_rich_worse", **abc_rich_hazard(labels), choices=hazards)
-ledger.awaits("four_subtypes", "hallmarks", "burkitt_survival", "intermediate_survival")
+ledger.awaits(
+    "four_subtypes",
+    "consensus_agrees",
+    "consensus_stops",
+    "hallmarks",
+    "burkitt_survival",
+    "intermediate_survival",
+)
 
 # %%
 every_p = [ours.logrank_p, *(each["value"] for each in log_ranks.values())]
@@ -380,3 +386,6 @@ answer(
 # %% [markdown] tags=["solution"]
 # The training P value is the best of many, so it flatters. The validation patients took no part
 # in the map or in the choice, and their single test can be read as it stands.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -84,7 +84,7 @@ say(
 p = pd.Series(
     {name: ll.stats.fisher_test(part).p for name, part in table.groupby("feature", sort=False)}
 )
-printed = {feature: ledger.reported(f"fisher_{feature}") for feature in p.index}
+printed = {feature: ledger[f"fisher_{feature}"].reported for feature in p.index}
 pd.DataFrame({"The paper's P": printed, "Ours": p.map(number)})
 
 # %% tags=["hide-output"]
@@ -92,6 +92,14 @@ for feature, value in p.items():
     ledger.check(f"fisher_{feature}", value)
 
 # %%
+pearson = stats.chi2_contingency(table.loc["response"]).pvalue
+missed = [feature for feature in p.index if ledger.verdict(f"fisher_{feature}") == "differs"]
+assert missed == ["response"] and f"{pearson:.2f}" == printed["response"]
+say(
+    f"All match but one. For the response to treatment, Fisher's test gives {p['response']:.2f} "
+    f"and the paper prints {printed['response']}. Pearson's chi-squared test gives {pearson:.2f}, "
+    "so that row may have had another test than the table's footnote says. No conclusion changes."
+)
 say(
     f"Of these tests, {(p < 0.05 / len(p)).sum()} survive Bonferroni's correction. But most "
     "features mark Burkitt lymphoma, which was known to be distinct. The paper's news is the two "
@@ -210,7 +218,21 @@ tests.assign(p=tests["p"].map(number))
 # two diseases, should do so at k = 2.
 
 # %%
-lp.compare_with_null(result.portraits)
+sharpness = lp.compare_with_null(result.portraits)
+sharpness
+
+# %%
+if sharpness.p[2] < 0.05:
+    say(f"It does, at P = {number(sharpness.p[2])}.")
+else:
+    say(
+        f"At k = 2, {sharpness.observed[2]:.0%} of the pairs are ambiguous, yet P is only "
+        f"{number(sharpness.p[2])}. The book's series mixes tumours with healthy liver, so there "
+        "**the test misses a positive control**. The gap between two tissues is itself the longest "
+        "direction of the null's cloud, and so long a cloud, of so few samples, is sometimes cut "
+        "just as cleanly. So a large P from this test, here or in the last notebook, does not show "
+        "that a cohort has no subtypes."
+    )
 
 # %% [markdown]
 # To portray later samples from the same laboratory, keep the map with
@@ -241,3 +263,6 @@ answer(
 # %% [markdown] tags=["solution"]
 # Most of the table's evidence is about Burkitt lymphoma. What best separates the other three
 # subtypes is the ABC/GCB type, and that was itself called from the same arrays.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

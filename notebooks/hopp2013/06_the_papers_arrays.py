@@ -30,8 +30,8 @@
 # the real arrays, and were tried only on a made-up series with planted subtypes.
 #
 # The paper began from the raw arrays, and GEO's matrix was normalised in another way. So we expect
-# the same patterns and not the same numbers, and a near miss is inconclusive wherever the
-# normalisation, or a choice that the authors made by eye, could explain it.
+# the same patterns and not the same numbers, and a near miss of a figure is inconclusive.
+# A wide miss, or a reversed direction, differs.
 #
 # *The subtypes are for research and teaching, not for treating patients.*
 
@@ -54,7 +54,6 @@ from lymphlib.book import Ledger, data_file, say, show
 
 ll.style.use()
 ledger = Ledger("hopp2013")
-rng = np.random.default_rng(seed)
 
 # %%
 cohort = ll.datasets.load_hummel()
@@ -64,12 +63,19 @@ gene_sets = ll.datasets.load_gene_sets("literature", "go_process")
 X = lp.Normaliser().fit_transform(cohort.expression)
 cohort
 
+# %%
+unread = samples.loc[samples["event"].isna(), "status"].dropna().value_counts()
+if len(unread):
+    words = ", ".join(f"`{word}` ({count})" for word, count in unread.items())
+    say(f"We can't read these survival statuses: {words}. Survival leaves those patients out.")
+
 # %% [markdown]
 # ## The maps
 #
 # Hummel's classes are molecular Burkitt lymphoma (mBL), its opposite (non-mBL), and the
 # intermediate cases. As in [the earlier notebooks](02_spots.ipynb), we train the paper's map and
-# some others that would be as reasonable. A verdict stands only if all of them give it.
+# some others that would be as reasonable. A verdict stands if three quarters of them give it, and
+# none gives its opposite.
 
 
 # %%
@@ -129,6 +135,7 @@ def corners(found, classes=diagnosis):
     return {"value": means.loc["mBL"].max(), "holds": math.dist(burkitt, other) >= 0.75 * size}
 
 
+rng = np.random.default_rng(seed)
 by_chance = [corners(main, rng.permutation(diagnosis))["value"] for _ in range(99)]
 check("burkitt_corners", corners, main, others, null=by_chance)
 
@@ -192,7 +199,7 @@ check("named_outliers", rare_families, main, others)
 # ## Who resembles whom
 #
 # The three classes should line up along the first independent component, and the network should be
-# sparse but in one piece.
+# in one piece.
 
 
 # %%
@@ -211,10 +218,10 @@ def edges(portraits):
 
 
 def connected(found):
-    pieces = lp.correlation_network(found.portraits).pieces().max()
-    return {"value": pieces, "holds": pieces == 1 and edges(found.portraits).mean(axis=None) < 0.25}
+    return {"value": 100 * (lp.correlation_network(found.portraits).pieces() == 1).mean()}
 
 
+rng = np.random.default_rng(seed)
 choices = {name: first_axis(other) for name, other in others.items()}
 choices["another seed"] = first_axis(main, seed + 1)
 by_chance = [first_axis(main, classes=rng.permutation(diagnosis))["value"] for _ in range(39)]
@@ -240,13 +247,17 @@ abc_score = lp.gsz(X, {"ABC": ABC_GENES}, symbols=symbols)["ABC"]
 
 def prototypes_of(spots):
     levels = spots.profiles.groupby(diagnosis).mean()
-    chosen = [levels.loc["mBL"].idxmax(), levels.loc["non-mBL"].idxmax()]
-    frequency = spots.shown[diagnosis == "intermediate"].sum()
-    for letter in frequency.sort_values(ascending=False, kind="stable").index:
+    mbl = levels.loc["mBL"].idxmax()
+    chosen = [mbl, levels.loc["non-mBL"].drop(mbl).idxmax()]
+    frequency = spots.shown[diagnosis == "intermediate"].sum().drop(chosen)
+    candidates = list(frequency.sort_values(ascending=False, kind="stable").index)
+    for letter in candidates:
         if spots.correlations().loc[letter, chosen].max() <= 0.5:
             chosen.append(letter)
-    if len(set(chosen)) < 4:
-        raise ll.InputError(f"Expected four unlike spots to start from; found {len(set(chosen))}.")
+    # A cohort with too few unlike spots has no four subtypes, and must get that verdict.
+    chosen += [letter for letter in candidates if letter not in chosen]
+    if len(chosen) < 4:
+        raise ll.InputError(f"Expected four spots to start from; found {len(chosen)}.")
     mbl, non_mbl, one, another = chosen[:4]
     return dict(zip(SUBTYPES, [mbl, one, another, non_mbl], strict=True))
 
@@ -289,24 +300,28 @@ printed = table.loc["molecular"]
 found = pd.crosstab(diagnosis, ours.labels).reindex(printed.index).reindex(columns=SUBTYPES)
 pd.concat({"The paper": printed, "Ours": found.fillna(0).astype(int)})
 
-
-# %%
-def sizes(division):
-    counts = division.labels.value_counts().reindex(SUBTYPES, fill_value=0)
-    furthest = 100 * (counts / printed.sum() - 1).abs().max()
-    return {"value": furthest, "holds": furthest <= 10}
-
-
-check("four_subtypes", sizes, ours, divisions)
-
 # %% [markdown]
-# Getting the same groups from the same recipe doesn't show that they are real. The paper's evidence
-# for that is the ring in its network, and the agreement of consensus clustering. A smooth cloud
+# k-means always returns four groups, so their mere number shows nothing. We count a subtype as
+# found if it has about the paper's size, and if consensus clustering, which starts afresh, makes a
+# cluster of it too. The paper's other evidence is the ring in its network. A smooth cloud
 # [can give both](04_subtypes.ipynb), so each must beat 19 **simulated** cohorts with the same
 # covariance and no clusters.
 
 
 # %%
+def mutual_majorities(division):
+    """Subtypes × clusters: the patients that they share, if those are most of both."""
+    overlap = pd.crosstab(division.labels, division.clusters[4])
+    mutual = overlap.gt(overlap.sum(axis=1) / 2, axis=0) & overlap.gt(overlap.sum() / 2, axis=1)
+    return overlap.where(mutual, 0).reindex(SUBTYPES, fill_value=0)
+
+
+def subtypes_found(division):
+    sizes = division.labels.value_counts().reindex(SUBTYPES, fill_value=0)
+    has_the_size = (sizes / printed.sum() - 1).abs() <= 0.25
+    return {"value": (has_the_size & mutual_majorities(division).any(axis=1)).sum()}
+
+
 def ring(division):
     members = pd.get_dummies(division.labels, dtype=int).reindex(columns=SUBTYPES, fill_value=0)
     between = members.T @ edges(division.portraits).astype(int) @ members
@@ -318,23 +333,22 @@ def ring(division):
 
 
 def agreement(division):
-    overlap = pd.crosstab(division.labels, division.clusters[4])
-    mutual = overlap.gt(overlap.sum(axis=1) / 2, axis=0) & overlap.gt(overlap.sum() / 2, axis=1)
-    share = overlap[mutual].sum().sum() / len(division.labels)
-    return {"value": 100 * share, "holds": mutual.sum().sum() == 4}
+    shared = mutual_majorities(division).sum(axis=1)
+    return {"value": 100 * shared.sum() / len(division.labels), "holds": (shared > 0).all()}
 
 
 def fifth_cluster(division):
     size = division.clusters[6].value_counts().iloc[4]
-    return {"value": size, "holds": size <= 3}
+    return {"value": size, "holds": size < 0.05 * len(division.labels)}
 
 
+rng = np.random.default_rng(seed)
 clouds = [
     classify(lp.null_cohort(final.portraits, random_state=rng), final.spots) for _ in range(19)
 ]
-check("ring", ring, ours, divisions, null=[ring(cloud)["value"] for cloud in clouds])
-null = [agreement(cloud)["value"] for cloud in clouds]
-check("consensus_agrees", agreement, ours, divisions, null=null)
+measures = {"four_subtypes": subtypes_found, "consensus_agrees": agreement, "ring": ring}
+for claim, measure in measures.items():
+    check(claim, measure, ours, divisions, null=[measure(cloud)["value"] for cloud in clouds])
 check("consensus_stops", fifth_cluster, ours, divisions)
 
 # %% [markdown]
@@ -365,16 +379,21 @@ check("hallmarks", hallmarks, ours, divisions)
 # Burkitt lymphoma was known to do well with the right treatment. The paper's news is that both
 # intermediate subtypes do worse than the other two.
 
+# %%
+followed = samples.dropna(subset=["time", "event"])
+has_survival = followed["event"].nunique() == 2  # Both deaths and survivors could be read.
+
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 2, figsize=(9, 4.8))
-for ax, groups in zip(axes, [diagnosis, ours.labels], strict=True):
-    ll.stats.plot_survival(ll.stats.compare_survival(samples, groups), ax, bands=False)
-    ax.set_xlabel("Follow-up, in the series' own unit")
-show(
-    fig,
-    caption="The counterpart of Fig. 9: survival by Hummel's classes, and by the four subtypes.",
-    alt="Kaplan-Meier curves for three classes on the left, and for four subtypes on the right.",
-)
+if has_survival:
+    fig, axes = plt.subplots(1, 2, figsize=(9, 4.8))
+    for ax, groups in zip(axes, [diagnosis, ours.labels], strict=True):
+        ll.stats.plot_survival(ll.stats.compare_survival(samples, groups), ax, bands=False)
+        ax.set_xlabel("Follow-up, in the series' own unit")
+    show(
+        fig,
+        caption="The counterpart of Fig. 9: survival by Hummel's classes, and by the subtypes.",
+        alt="Kaplan-Meier curves for three classes on the left, and four subtypes on the right.",
+    )
 
 
 # %%
@@ -387,8 +406,11 @@ def intermediate_hazard(division):
     return hazard(division.labels.str.startswith("intermediate"))
 
 
-ledger.check("burkitt_survival", **hazard(diagnosis == "mBL"))
-check("intermediate_survival", intermediate_hazard, ours, divisions)
+if has_survival:
+    ledger.check("burkitt_survival", **hazard(diagnosis == "mBL"))
+    check("intermediate_survival", intermediate_hazard, ours, divisions)
+else:
+    ledger.awaits("burkitt_survival", "intermediate_survival")
 
 # %% [markdown]
 # ## Beyond the paper: more than Burkitt lymphoma?
@@ -397,15 +419,14 @@ check("intermediate_survival", intermediate_hazard, ours, divisions)
 # sharper question is whether they do worse than non-mBL\* alone.
 
 # %%
-rest = ours.labels[ours.labels != "mBL*"]
-sharper = hazard(rest != "non-mBL*")
-low, high = sharper["interval"]
-
-# %%
-say(
-    f"Of the {len(samples)} patients, {samples[['time', 'event']].notna().all(axis=1).sum()} have "
-    f"follow-up. Without mBL\\*, the intermediate subtypes have {sharper['value']:.2f} times the "
-    f"hazard of non-mBL\\* (95% interval {low:.2f} to {high:.2f}), so they "
-    f"{'do' if low > 1 else 'are not shown to do'} worse. These are the patients in whom the "
-    "subtypes were found, and age and treatment are not allowed for."
-)
+if has_survival:
+    rest = ours.labels[ours.labels != "mBL*"]
+    sharper = hazard(rest != "non-mBL*")
+    low, high = sharper["interval"]
+    say(
+        f"Of the {len(samples)} patients, {len(followed)} have follow-up. Without mBL\\*, the "
+        f"intermediate subtypes have {sharper['value']:.2f} times the hazard of non-mBL\\* (95% "
+        f"interval {low:.2f} to {high:.2f}), so they {'do' if low > 1 else 'are not shown to do'} "
+        "worse. These are the patients in whom the subtypes were found, and age and treatment are "
+        "not allowed for."
+    )

@@ -10,7 +10,7 @@
 #       n_studies: 100
 #       seed: 0
 #     second_values:
-#       n_replicates: 2000
+#       n_replicates: 500
 #       n_studies: 5
 #       seed: 1
 # ---
@@ -42,7 +42,7 @@ import numpy as np
 import pandas as pd
 
 import lymphlib as ll
-from lymphlib.book import Ledger, answer, data_file, say, show
+from lymphlib.book import Ledger, answer, data_file, number, say, show
 from lymphlib.style import GREEN, GREY, INK, PINK, SKY
 
 ll.style.use()
@@ -53,7 +53,7 @@ n_tumours = 123
 # %% [markdown]
 # ## Percentages of what?
 #
-# The paper's table of tumours was never published. It prints the percentages of its commonest
+# The paper doesn't give its table of tumours. It prints the percentages of its commonest
 # events, but not their denominator. A percentage must come from a whole number of tumours, so we
 # can try every denominator and see which fit.
 
@@ -79,8 +79,8 @@ ledger.check("n_abnormal", denominator)
 # ## Which events are more than chance?
 #
 # An unstable genome breaks everywhere, and a long arm is a bigger target than a short one.
-# **Brodeur's test** supposes that each of $N$ aberrations falls on an arm in proportion to its
-# length, and is as likely a gain as a loss. An event then has the chance
+# The test of Brodeur and others (1982) supposes that each of $N$ aberrations falls on an arm in
+# proportion to its length, and is as likely a gain as a loss. An event then has the chance
 # $\pi = \text{arm length} / (2 \times \text{total length})$, and we score its count $n$ by
 #
 # $$z = \frac{n - N\pi}{\sqrt{N\pi(1-\pi)}}.$$
@@ -209,8 +209,9 @@ cycle = ["+18q", "+3q"]
 assert parents[cycle].tolist() == ["+3q", "+18q"]
 cost = (weights[cycle].max() - weights[cycle]).drop(index=cycle)
 new_parent, entry = cost.stack().idxmin()
-parents[entry] = new_parent
-parents.to_frame("parent").T
+mended = parents.copy()
+mended[entry] = new_parent
+mended.to_frame("parent").T
 
 # %% [markdown]
 # With more events, merged nodes can form new cycles, and the step repeats. The library should give
@@ -218,7 +219,7 @@ parents.to_frame("parent").T
 
 # %%
 tree = ll.branching_tree(toy)
-assert tree.edges.set_index("child")["parent"].to_dict() == parents.to_dict()
+assert tree.edges.set_index("child")["parent"].to_dict() == mended.to_dict()
 
 fig, ax = plt.subplots(figsize=(4.5, 2))
 tree.plot(ax, colours={"+18q": PINK, "+3q": PINK, "-6q": SKY, "+6p": SKY})
@@ -316,7 +317,7 @@ say(
 # %% tags=["solution"]
 from_a = np.log(0.16 / (0.4 * 0.2)) + np.log(0.4 / (0.4 + 0.2))
 from_root = np.log(0.2 / (1 * 0.2)) + np.log(1 / (1 + 0.2))
-say(f"The root's edge weighs {from_root:.2f}, so A is the better parent.")
+say(f"The root's edge weighs {number(from_root)}, so A is the better parent.")
 answer(
     from_a,
     digits=2,
@@ -345,3 +346,6 @@ for added in range(1, 10):
 assert added == 2
 say("One tumour makes a tie, which goes by name. The next makes +3q the commoner event.")
 answer(added, hint="Count the tumours with each of the two events, and refit to be sure.")
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

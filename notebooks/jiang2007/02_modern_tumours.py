@@ -134,7 +134,8 @@ ledger.untestable("gain_xq", "gain_xp")
 # ## Are the events as common as the paper says?
 #
 # We use DLBclass for the events that it lists, and TCGA for the rest. Two things can't be matched
-# exactly, so this chapter computes each result in three ways, and a verdict must hold in all.
+# exactly, so this chapter computes each result in three ways. A verdict needs three quarters of
+# the analyses, which here means all of them.
 #
 # - **All tumours.** This is our main analysis, here and for the trees.
 # - **Tumours with an arm event.** The paper's percentages leave out its few tumours with no change.
@@ -169,7 +170,8 @@ for event in off_x.index:
 # %% [markdown]
 # The paper's percentages come from 116 tumours, so they are uncertain too. The
 # [ledger's rule](../../book/ledger.md) takes the interval of the *difference*, with both studies'
-# errors. Each event has an entry:
+# errors. And among twenty comparisons, one would differ by chance, so a difference must also
+# survive Bonferroni's correction for their number.
 
 # %% tags=["hide-output"]
 verdicts = pd.Series(index=off_x.index, dtype=str)
@@ -207,8 +209,9 @@ different = verdicts.index[verdicts == "differs"]
 say(
     f"Of {len(verdicts)} frequencies, {(verdicts == 'replicated').sum()} are replicated and "
     f"{len(different)} differ ({', '.join(different).replace('-', '−')}). The other "
-    f"{(verdicts == 'inconclusive').sum()} are inconclusive: the interval is too wide, or the "
-    "verdict changes with the way of counting. A difference need not be anyone's error. The "
+    f"{(verdicts == 'inconclusive').sum()} are inconclusive: the interval is too wide, the gap "
+    "may be chance among so many, or the verdict changes with the way of counting. A difference "
+    "need not be anyone's error. The "
     "patients differ, and CGH missed changes that were in a minority of a sample's cells."
 )
 
@@ -216,8 +219,8 @@ say(
 # ## Would we choose the same events?
 #
 # TCGA has every arm, so Brodeur's test needs no guess at the total. With so few tumours we expect a
-# shorter list. The question is whether it overlaps the paper's more than a random list would. We
-# leave out X, and the arms that the paper left out.
+# shorter list. The question is whether the paper's events have better odds of being on it than the
+# others. We leave out X, and the arms that the paper left out.
 
 # %%
 unreliable = ["1p", "13p", "14p", "15p", "16p", "19p", "19q", "21p", "22p", "22q", "Yp", "Yq"]
@@ -226,9 +229,12 @@ n_possible = 2 * (len(ll.genome.arm_limits()) - len(excluded))  # A gain and a l
 listed = off_x.index[off_x["nonrandom"]]
 
 
-def overlap_p(selection):
+def overlap(selection):
     shared = listed.isin(selection.selected).sum()
-    return stats.hypergeom.sf(shared - 1, n_possible, len(listed), len(selection.selected))
+    new = len(selection.selected) - shared
+    counts = [[shared, len(listed) - shared], [new, n_possible - len(listed) - new]]
+    odds = stats.contingency.odds_ratio(counts)
+    return {"value": odds.statistic, "interval": odds.confidence_interval()}
 
 
 selection = ll.trees.nonrandom_events(tcga, excluded=excluded, random_state=seed)
@@ -236,8 +242,7 @@ of_parts = ll.trees.nonrandom_events(any_part["TCGA"], excluded=excluded, random
 selection.summary().assign(on_papers_list=pd.Index(selection.selected).isin(listed))
 
 # %%
-other = {"any part of an arm": {"value": overlap_p(of_parts)}}
-ledger.check("selection_tcga", overlap_p(selection), choices=other)
+ledger.check("selection_tcga", **overlap(selection), choices={"any part": overlap(of_parts)})
 
 # %% [markdown]
 # ## From CGH strings
@@ -302,27 +307,5 @@ answer(
     hint="Load the segments with normals=True, and sum along each sample's row.",
 )
 
-# %% [markdown]
-# ### Exercise 4: forget the paper's error
-#
-# Suppose that an event is in exactly 25% of all lymphomas. Simulate 10,000 pairs of studies, one of
-# 116 tumours and one of 699. In what percentage of them does the small study's figure lie outside
-# the large one's 95% interval, from `ll.stats.proportion_interval`? Round to the nearest five.
-
-# %% [markdown] tags=["solution"]
-# #### Solution
-
-# %% tags=["solution"]
-rng = np.random.default_rng(seed)
-small, large = 100 * rng.binomial(116, 0.25, 10_000) / 116, rng.binomial(699, 0.25, 10_000)
-intervals = {count: ll.stats.proportion_interval(count, 699) for count in set(large)}
-low, high = np.array([intervals[count] for count in large]).T
-outside = 100 * np.mean((small < low) | (small > high))
-say(
-    f"It is {outside:.0f}%, although the truth is the same in both. A fair rule errs about 5% of "
-    "the time, so it must allow for both studies' errors."
-)
-answer(
-    int(5 * round(outside / 5)),
-    hint="Draw both counts from a binomial distribution. Only the large study gets an interval.",
-)
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

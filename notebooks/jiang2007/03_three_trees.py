@@ -66,8 +66,8 @@ colours = group_of.map({"Group 1": GREEN, "Group 2": PINK, "Group 3": SKY}).to_d
 groups
 
 # %% [markdown]
-# Our main analysis takes all tumours, as the paper's trees did. Every verdict must also hold in
-# the other two ways of counting from [the last notebook](02_modern_tumours.ipynb).
+# Our main analysis takes all tumours, as the paper's trees did. We also count in the other two
+# ways of [the last notebook](02_modern_tumours.ipynb), and the analyses vote on each verdict.
 #
 # A tree can also come from nothing but tumours' differing numbers of events. So we make shuffled
 # tables, in which each tumour keeps its number and each event its frequency. A subtree that we call
@@ -145,8 +145,8 @@ say(
 # DLBclass's arm events compete.
 
 # %%
-branchings["all arm events"] = ll.branching_tree(arms, **resampling)
-parents = {label: 100 * tree.parent_support() for label, tree in branchings.items()}
+with_all_arms = branchings | {"all arm events": ll.branching_tree(arms, **resampling)}
+parents = {label: 100 * tree.parent_support() for label, tree in with_all_arms.items()}
 
 
 def edge_support(parent, child):
@@ -157,15 +157,20 @@ shuffled_parents = [100 * ll.branching_tree(t, **resampling).parent_support() fo
 null = [support.loc["root", "-6q"] for support in shuffled_parents]
 check("pathway_6", edge_support("-6q", "+6p"))
 check("pathway_18", edge_support("+3q", "+18q"))
-check("early_6q", edge_support("root", "-6q"), null)
 check("main_3q", edge_support("root", "+3q"))
+check("early_6q", edge_support("root", "-6q"), null)
 
 # %%
 pathway = edge_support("-6q", "+6p")
+joined = edge_support("+3q", "+18q")[MAIN] + edge_support("+18q", "+3q")[MAIN]
+assert joined >= 95
 say(
-    f"The edge from −6q to +6p has {pathway[MAIN]:.0f}% support among the seven events, and "
-    f"{pathway['all arm events']:.0f}% among all {arms.shape[1]}. The first figure alone would "
-    "mislead: support only says that no better parent was on offer."
+    f"The edge from −6q to +6p has {pathway[MAIN]:.0f}% support among the seven events, as the "
+    f"paper would have it. But among all {arms.shape[1]} events it has "
+    f"{pathway['all arm events']:.0f}%: support only says that no better parent was on offer.\n\n"
+    f"As for +3q and +18q, **the pair itself replicates**: they are joined in {joined:.0f}% of the "
+    "resamples. Only the arrow is reversed. That +3q starts no pathway here is the same fact over "
+    "again, and the scorecard counts it once."
 )
 
 # %% [markdown]
@@ -220,7 +225,7 @@ pd.DataFrame({name: subtree_support(members) for name, members in groups.items()
 # %%
 consensus = distance_trees[MAIN].consensus()
 
-fig, ax = plt.subplots(figsize=(8, 3.4))
+fig, ax = plt.subplots(figsize=(8, 4.4))
 consensus.plot(ax, colours=colours)
 show(
     fig,
@@ -271,7 +276,7 @@ say(
 )
 
 # %%
-fig, ax = plt.subplots(figsize=(8, 3.4))
+fig, ax = plt.subplots(figsize=(8, 4.4))
 likelihood.plot(ax, colours=colours)
 show(
     fig,
@@ -293,7 +298,9 @@ say(
 )
 ledger.illustrate("likelihood_groups", n_groups)
 ledger.illustrate("likelihood_pairs", n_pairs)
-ledger.untestable("x_in_group_1", "own_trees")
+ledger.untestable(
+    "likelihood_groups", "likelihood_pairs", "distance_2_and_3", "x_in_group_1", "own_trees"
+)
 
 # %% [markdown]
 # ## A test on other tumours
@@ -354,7 +361,7 @@ show(
 #
 # ## Exercises
 #
-# ### Exercise 5: back to the paper's size
+# ### Exercise 4: back to the paper's size
 #
 # Take the first 123 of Chapuy's tumours, `test.head(123)`, and fit a branching with 1,000
 # resamples and `random_state=0`. How many of its edges have a `support` of at least 0.8?
@@ -371,9 +378,9 @@ answer(
 )
 
 # %% [markdown]
-# ### Exercise 6: all the arms
+# ### Exercise 5: all the arms
 #
-# Fit a branching to `arms`, all of DLBclass's arm events, and draw it. How many of its edges join
+# Fit a branching to `arms`, all of DLBclass's arm events. How many of its edges join
 # the two arms of one chromosome? Then think what single accident of cell division would explain
 # such an edge between two gains.
 
@@ -381,16 +388,12 @@ answer(
 # #### Solution
 
 # %% tags=["solution"]
-wide = ll.branching_tree(arms, n_resamples=1000, random_state=0)
-fig, ax = plt.subplots(figsize=(7, 6.5))
-wide.plot(ax)
-show(
-    fig,
-    caption="The branching of all the arm events, coloured by its own branches.",
-    alt="A larger tree, in which the two arms of a chromosome are mostly parent and child.",
-)
+wide = ll.branching_tree(arms)
 say("A gain of the whole chromosome changes both arms at once. Such an edge is not an order.")
 answer(
     (wide.edges["parent"].str[1:-1] == wide.edges["child"].str[1:-1]).sum(),
     hint="Compare the chromosome's number in each edge's parent and child, whatever their signs.",
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

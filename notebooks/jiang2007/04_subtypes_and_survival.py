@@ -55,8 +55,8 @@ group_of = paper.loc[paper.index.isin(arms.columns), "group"].dropna().sort_valu
 events = arms[group_of.index]
 
 # %% [markdown]
-# As [before](02_modern_tumours.ipynb), the figures use all tumours, and a verdict must also hold
-# in two other ways of counting.
+# As [before](02_modern_tumours.ipynb), the figures use all tumours, and two other ways of counting
+# have a vote on each verdict.
 
 # %%
 other_tables = {
@@ -85,21 +85,30 @@ branch = tree.assign(groups=groups)
 by_subtype = pd.crosstab(branch, samples["subtype"])
 by_subtype
 
+# %% [markdown]
+# The paper says that the groups and the subtypes are related, but not firmly which goes with which.
+# So we learn in Chapuy's tumours which groups lean to non-GCB, and test that leaning in Schmitz's.
+# An **odds ratio** above 1 means that it holds there too.
+
 # %%
 known = samples["subtype"].notna()
 is_non_gcb = samples.loc[known, "subtype"] != "GCB"
 
 
-def groups_against_subtypes(table):
-    counts = pd.crosstab(tree.assign(table, groups), is_non_gcb)
-    return {"value": stats.chi2_contingency(counts.loc[list(groups)]).pvalue}
+def odds_ratio(counts):
+    odds = stats.contingency.odds_ratio(counts, kind="sample")
+    return {"value": odds.statistic, "interval": tuple(odds.confidence_interval())}
 
 
-check("groups_and_subtypes", groups_against_subtypes)
+def leaning_holds(table):
+    tumours = samples.assign(group=tree.assign(table, groups), non_gcb=is_non_gcb)
+    tumours = tumours[known & tumours["group"].isin(list(groups))]
+    chapuy, schmitz = (tumours[tumours["cohort"] == name] for name in ["Chapuy", "Schmitz"])
+    leans = chapuy.groupby("group")["non_gcb"].mean() > chapuy["non_gcb"].mean()
+    return odds_ratio(pd.crosstab(schmitz["group"].map(leans), schmitz["non_gcb"]))
 
-# %% [markdown]
-# That test is a low bar. It passes whenever one group holds an event that leans to one subtype, and
-# it says nothing of the direction.
+
+check("groups_and_subtypes", leaning_holds)
 
 # %%
 abc_share = by_subtype["ABC"] / by_subtype.sum(axis=1)
@@ -140,7 +149,7 @@ show(
 )
 
 # %% [markdown]
-# An **odds ratio** above 1 means that an event is commoner in non-GCB tumours, which are the ABC
+# Now an odds ratio above 1 means that an event is commoner in non-GCB tumours, which are the ABC
 # and the unclassified ones.
 
 
@@ -148,11 +157,6 @@ show(
 def against_subtype(table, *required):
     """The 2 × 2 table of having all the required events, against being non-GCB."""
     return pd.crosstab(table[list(required)].all(axis=1), is_non_gcb)
-
-
-def odds_ratio(counts):
-    odds = stats.contingency.odds_ratio(counts, kind="sample")
-    return {"value": odds.statistic, "interval": tuple(odds.confidence_interval())}
 
 
 def with_6q(table):
@@ -252,24 +256,7 @@ say(
 # %% [markdown]
 # ## Exercises
 #
-# ### Exercise 7: today's classes
-#
-# `samples["dlbclass"]` holds a modern genetic class, C1 to C5. Which class is commonest in Group 2?
-# Give its name. Then think why that agreement is less impressive than it looks.
-
-# %% [markdown] tags=["solution"]
-# #### Solution
-
-# %% tags=["solution"]
-classes = samples.loc[branch == "Group 2", "dlbclass"].value_counts(normalize=True)
-say(
-    f"It holds {classes.iloc[0]:.0%} of the group. The classes were built from this very table, "
-    "arm events included, so the two are not independent."
-)
-answer(classes.index[0], hint="Select the tumours whose `branch` is Group 2, then count classes.")
-
-# %% [markdown]
-# ### Exercise 8: a smaller loss
+# ### Exercise 6: a smaller loss
 #
 # CGH counted any visible part of 6q. `cohort.drivers` has a small deletion there, `6Q21.DEL`.
 # What is the hazard ratio for death of the tumours with any grade of it, against all others? Give
@@ -283,3 +270,6 @@ small_loss = cohort.drivers[["6Q21.DEL"]] > 0
 ratio, low, high, _ = ll.stats.cox_regression(samples, small_loss).iloc[0]
 say(f"Its 95% interval runs from {low:.2f} to {high:.2f}.")
 answer(ratio, digits=2, hint="Turn the grades into true and false before ll.stats.cox_regression.")
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -87,7 +87,7 @@ show(
 # %% [markdown]
 # The middle tree has exactly the paper's three groups. The last has hardly any structure, and its
 # edges have high support too. Picking the middle one now would be choosing the answer, so the
-# ledger asks a verdict to hold for both of the first two.
+# ledger counts both of the first two.
 #
 # Why so much change? An edge needs $p_{ij} / (p_i p_j)$ to be well above 1. Dropping empty tumours
 # raises every share by the same factor, which lowers that ratio for every pair. Quiet tumours make
@@ -283,7 +283,7 @@ show(
 #
 # ## Exercises
 #
-# ### Exercise 9: does the search get stuck?
+# ### Exercise 7: does the search get stuck?
 #
 # The likelihood tree is found by a search that can stop short of the best tree. Fit the renal
 # carcinomas of `ll.datasets.load_kidney()` with `n_starts=1` and the seeds 0 to 19. What is
@@ -299,7 +299,7 @@ say(f"{np.isclose(fits, max(fits)).sum()} of {len(fits)} seeds reach it. More ev
 answer(max(fits), digits=1, hint="Read each tree's `log_likelihood`, and take the highest.")
 
 # %% [markdown]
-# ### Exercise 10: a project with mutations
+# ### Exercise 8: a project with mutations
 #
 # `drivers` has mutations and rearrangements too. Keep its 15 commonest events with
 # `ll.trees.commonest_events`, and fit a branching to Schmitz's tumours and another to Chapuy's
@@ -322,3 +322,6 @@ say(
     "For the rest, fit again within each subtype and see which survive."
 )
 answer(len(shared), hint="Choose the events on all tumours first. Then merge the two `edges`.")
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -65,9 +65,9 @@ tested = list(ll.trees.commonest_events(schmitz, n_drivers))
 #
 # A tumour with many mutations is likely to have both of any two. So chance must be judged among
 # tables in which each tumour has the same number of drivers as in ours, and each driver the same
-# number of tumours. We reach them by **trades** (Strona and others, 2014). Two tumours pool the
-# drivers that only one of them has, and each draws as many as it put in. Here is one trade between
-# two invented tumours.
+# number of tumours. We reach them by **trades**, as in Strona and others (2014). Two tumours pool
+# the drivers that only one of them has, and each draws as many as it put in. Here is one trade
+# between two invented tumours.
 
 # %%
 rng = np.random.default_rng(seed)
@@ -137,9 +137,10 @@ for ax in (left, right):
     ax.tick_params(labelsize=8)
 show(
     fig,
-    caption="Schmitz's tumours. Left: an oncoprint, with a column for each tumour. Right: the "
-    "pairs that occur together (green) or exclude each other (pink).",
-    alt="A grid of drivers by tumours, and a triangle of pairs. Most pairs are blank. Green "
+    caption="Schmitz's tumours. Left: an oncoprint, with a column for each tumour. Right: pairs "
+    "that occur together more (green) or less (pink) than in the shuffles. Only those marked + or "
+    "− pass.",
+    alt="A grid of drivers by tumours, and a triangle of pairs. Most pairs are pale. Marked green "
     "squares link PIM1, MYD88 and CD79B, and a few pink ones set them against other drivers.",
 )
 
@@ -241,7 +242,7 @@ say(
 #
 # ## Exercises
 #
-# ### Exercise 11: forget the burdens
+# ### Exercise 9: forget the burdens
 #
 # Take the 20 commonest drivers of `schmitz`, from `ll.trees.commonest_events`. Of their 190 pairs,
 # how many occur together more often than independence predicts? Then count the same in a table
@@ -269,7 +270,7 @@ answer(
 )
 
 # %% [markdown]
-# ### Exercise 12: how rare is too rare?
+# ### Exercise 10: how rare is too rare?
 #
 # Two drivers are each in 10% of tumours, and never in the same one. With 100, 200, 300 tumours and
 # so on, take the one-sided P value of Fisher's exact test. What is the smallest of these sizes at

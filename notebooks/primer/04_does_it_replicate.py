@@ -32,11 +32,11 @@ from scipy.stats import ttest_ind
 
 import lymphlib as ll
 from lymphlib.book import answer, say, show
+from lymphlib.book.ledger.quantities import KINDS, difference_interval, share_interval
 from lymphlib.book.ledger.wording import VERDICT_COLOURS
 from lymphlib.style import GREY, INK
 
 ll.style.use()
-rng = np.random.default_rng(seed)
 
 # %% [markdown]
 # ## Two honest studies disagree
@@ -53,7 +53,8 @@ rng = np.random.default_rng(seed)
 n_paper = 116
 
 
-def simulate_studies(true_percent, n):
+def simulate_studies(true_percent, n, stream):
+    rng = np.random.default_rng([seed, stream])
     return 100 * rng.binomial(n, true_percent / 100, size=5000) / n
 
 
@@ -61,8 +62,8 @@ def standard_error(percent, n):
     return np.sqrt(percent * (100 - percent) / n)
 
 
-paper = simulate_studies(30, n_paper)
-ours = simulate_studies(30, n_ours)
+paper = simulate_studies(30, n_paper, stream=1)
+ours = simulate_studies(30, n_ours, stream=2)
 outside_ours = abs(ours - paper) > 1.96 * standard_error(ours, n_ours)
 
 # %%
@@ -93,7 +94,8 @@ excludes_zero = (low > 0) | (high < 0)
 # %%
 say(
     f"This interval excludes zero in {excludes_zero.mean():.0%} of the pairs. A 95% interval "
-    "should err about one time in twenty, so among many true claims a few will still differ."
+    "should err about one time in twenty, so among many true claims a few will still differ. For a "
+    "table of like claims, the book therefore widens the intervals to allow for their number."
 )
 
 # %% [markdown]
@@ -115,7 +117,7 @@ def verdict(low, high, margin=15):
 
 
 def share_of_verdicts(our_true_percent, n):
-    ours = simulate_studies(our_true_percent, n)
+    ours = simulate_studies(our_true_percent, n, stream=2)
     lows, highs = interval_of_difference(ours, n, paper, n_paper)
     verdicts = [verdict(low, high) for low, high in zip(lows, highs, strict=True)]
     return 100 * pd.Series(verdicts).value_counts(normalize=True)
@@ -157,10 +159,11 @@ lenz = ll.datasets.load_lenz().samples
 
 
 def hazard_ratio(patients, in_group):
-    fit = ll.stats.cox_regression(patients, in_group.to_frame("group"))
+    fit = ll.stats.cox_by_feature(patients, in_group.to_frame("group"))
     return fit.loc["group", ["ratio", "low", "high"]]
 
 
+rng = np.random.default_rng(seed)
 everyone = hazard_ratio(lenz, lenz["regimen"] == "R-CHOP")
 small_studies = pd.DataFrame(columns=everyone.index, dtype=float)
 for study in range(20):
@@ -204,7 +207,7 @@ say(
 # the groups differ along it.
 
 # %%
-noise = rng.normal(size=(100, 50))
+noise = np.random.default_rng(seed).normal(size=(100, 50))
 directions = np.linalg.svd(noise - noise.mean(axis=0), full_matrices=False).Vh
 component = noise @ directions[0]
 is_high = component > np.median(component)
@@ -239,11 +242,15 @@ ratios.map("{:.2f}".format) + np.where(is_clear, " *", "")
 turns = is_clear.any(axis=1) & ~is_clear.all(axis=1)
 say(
     f"For {turns.sum()} of the {len(turns)} genes, some cuts show an effect and others don't. By "
-    "picking the cut, we could report either. The book shows every such choice, and calls a claim "
-    "*inconclusive* if its verdict turns on one."
+    "picking the cut, we could report either. The book shows every such choice, and lets them "
+    "vote: a verdict stands if three quarters give it, and none gives its opposite. To ask for "
+    "all would let one weak analysis veto the rest."
 )
 
 # %% [markdown]
+# Some choices are random draws, such as which patients a paper kept for training. Then we draw many
+# times ourselves, and ask whether the paper's figure lies among our results.
+#
 # ## What else to ask
 #
 # - **Whose patients?** To get the paper's figure from the paper's own data is to *reproduce* it.
@@ -254,28 +261,33 @@ say(
 #   judge a claim.
 # - **When were the rules written?** Ours came after a first look at the data, which is weaker than
 #   a plan made beforehand. [The rules of evidence](../../book/ledger.md) give them in full. They
-#   use Wilson's intervals, which do better than ours above for small counts.
+#   use the intervals of Wilson (1927), which do better than ours above for small counts. Near the
+#   edge of a rule, the two kinds can give different verdicts.
 #
 # ## Exercises
 #
 # ### Exercise 8: judge a claim
 #
-# A paper finds a change in 22% of 116 tumours, and you find it in 31% of 620. What is the verdict:
-# *replicated*, *inconclusive* or *differs*? Then suppose that you had found 29%.
+# A paper finds a change in 22% of 116 tumours, and you find it in 35% of 620. What is the verdict:
+# *replicated*, *inconclusive* or *differs*? Then suppose that you had found 25%.
 
 # %% [markdown] tags=["solution"]
 # #### Solution
 
 # %% tags=["solution"]
+by_hand = {ours: interval_of_difference(ours, 620, 22, 116) for ours in [35, 25]}
 answer(
-    verdict(*interval_of_difference(31, 620, 22, 116)),
-    hint="Answer for 31%. Work out the interval of the difference, and see first if it holds zero.",
+    verdict(*by_hand[35]),
+    hint="Answer for 35%. Work out the interval of the difference, and see first if it holds zero.",
 )
 
 # %% tags=["solution"]
+for percent, limits in by_hand.items():  # The book's own intervals give the same verdicts.
+    both = percent, share_interval(percent, 620), 22, share_interval(22, 116)
+    assert verdict(*difference_interval(KINDS["share"], *both)) == verdict(*limits)
 say(
-    f"With 29% the verdict would be *{verdict(*interval_of_difference(29, 620, 22, 116))}*. Any "
-    "rule has an edge, so read the intervals as well as the word."
+    f"With 25% the verdict would be *{verdict(*by_hand[25])}*. Between the two lies an edge, so "
+    "read the intervals as well as the word."
 )
 
 # %% [markdown]
@@ -298,3 +310,6 @@ answer(
 # %% [markdown] tags=["solution"]
 # All of that is the paper's own error. A small paper can never be confirmed precisely, though a
 # large study can replace it.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -12,8 +12,8 @@
 #       seed: 0
 #     second_values:
 #       n_pairs: 1500
-#       n_resamples: 5
-#       n_studies: 4
+#       n_resamples: 3
+#       n_studies: 3
 #       seed: 1
 # ---
 
@@ -46,7 +46,6 @@ from lymphlib import mixture
 from lymphlib.book import answer, say, show
 
 ll.style.use()
-rng = np.random.default_rng(seed)
 
 # %% [markdown]
 # ## One gene, two effects
@@ -89,7 +88,7 @@ mixture.category_table()
 
 # %%
 truth = mixture.example_parameters()
-effects, true_categories = mixture.simulate_effects(truth, n_pairs, random_state=rng)
+effects, true_categories = mixture.simulate_effects(truth, n_pairs, random_state=seed)
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(7.5, 4.6))
@@ -119,8 +118,8 @@ show(
 
 # %%
 z = np.array([-1.9, -0.4, -0.1, 0.0, 0.2, 0.7, 1.6, 2.2])
-weights = np.array([1 / 3, 1 / 3, 1 / 3])  # A first guess: down, unchanged and up.
-means = np.array([-1.0, 0.0, 1.0])
+first_weights = np.array([1 / 3, 1 / 3, 1 / 3])  # A guess: down, unchanged and up.
+first_means = np.array([-1.0, 0.0, 1.0])
 
 
 def e_step(weights, means):
@@ -129,7 +128,7 @@ def e_step(weights, means):
     return joint / density, np.log(density).sum()
 
 
-shares, _ = e_step(weights, means)
+shares, _ = e_step(first_weights, first_means)
 pd.DataFrame(shares.T, ["down", "unchanged", "up"], z).round(2)
 
 # %% [markdown]
@@ -147,7 +146,7 @@ def m_step(shares):
     return shares.mean(axis=0), allowed_means
 
 
-rounds = []
+weights, means, rounds = first_weights, first_means, []
 for _ in range(6):
     shares, log_likelihood = e_step(weights, means)
     rounds.append([log_likelihood, weights[1], means[0], means[2]])
@@ -209,7 +208,7 @@ say(
 # The table gives it in brackets; a dash is a parameter that is fixed at zero.
 
 # %%
-bootstrap = mixture.bootstrap_mixture(model, n_resamples, random_state=rng)
+bootstrap = mixture.bootstrap_mixture(model, n_resamples, random_state=seed + 1)
 bootstrap.summary()[["weight", "mean animal", "mean human", "correlation"]]
 
 # %% [markdown]
@@ -225,7 +224,7 @@ def repeat_study(study_seed):
     return ll.TwoSpeciesMixture().fit(pairs).summary().stack()
 
 
-study_seeds = rng.integers(2**32, size=n_studies)
+study_seeds = np.random.default_rng(seed).integers(2**32, size=n_studies)
 estimates = pd.DataFrame(ll.stats.parallel_map(repeat_study, study_seeds, label="Studies"))
 errors = bootstrap.standard_errors.stack()
 errors = errors[errors > 0]  # The other parameters are fixed at zero.
@@ -312,3 +311,6 @@ answer(
     (ll.TwoSpeciesMixture().fit(rescaled).predict(rescaled) != called).sum(),
     hint="Fit a new model to the rescaled effects, and let it predict those same effects.",
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -71,7 +71,9 @@ ledger.check("printed_abc_calls", abc - abc_called_gcb + gcb_called_abc)
 #
 # We depart from the paper in two ways.
 #
-# - Our copy has only some of the array's 54,675 probes.
+# - Our copy has only 3,833 of the array's 54,675 probes, which others **chose for their high
+#   variance**. Genes that differ between the subtypes vary much, so a far larger share of ours
+#   differ than on a whole array, and our error rates may be the lower for it.
 #   [The last notebook](05_the_whole_arrays.ipynb) fetches them all.
 # - The paper normalised the arrays again by LOESS, which straightens each array's curve against a
 #   reference. It gives no settings for that step, and we leave it out.
@@ -88,6 +90,7 @@ dog_orthologs = mixture.one_to_one(ll.datasets.load_homologene("dog"))["human"]
 shared_with_dogs = X.columns.intersection(dog_orthologs)
 
 # %%
+assert probes.shape[1] == 3833
 say(
     f"We have {(labels == 'ABC').sum()} ABC and {(labels == 'GCB').sum()} GCB patients; the paper "
     f"had {abc} and {gcb}. Their {probes.shape[1]:,} probes give **{X.shape[1]:,}** named genes, "
@@ -164,9 +167,8 @@ say(
     f"Human genes alone make **{result.errors[STRICT]}** errors at the strict rate and "
     f"**{result.errors[LOOSE]}** at the loose one. The paper has 19 and 79. But our loose list has "
     f"only {len(result.union(LOOSE))} genes against its {ledger['genes_loose_fdr'].printed}, so "
-    "the verdict on the 79 has to wait for the whole arrays."
+    "the verdict on the 79 has to wait for [the whole arrays](05_the_whole_arrays.ipynb)."
 )
-ledger.awaits("genes_strict_fdr", "genes_loose_fdr", "errors_loose_fdr")
 
 # %% [markdown]
 # ## What the paper's case rests on
@@ -312,3 +314,6 @@ answer(
     errs.all(axis=1).sum(),
     hint="Compare each column with `labels`, and count the rows in which both differ.",
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -17,7 +17,7 @@
 #       seed: 0
 #     second_values:
 #       n_abc: 10
-#       n_draws: 4
+#       n_draws: 2
 #       n_gcb: 12
 #       seed: 1
 # ---
@@ -27,7 +27,7 @@
 #
 # The paper's main claim is that 14 dogs, 5 with ABC lymphoma and 9 with GCB, helped to choose a
 # short list of genes that classifies patients well.
-# **That claim needs the dogs, and we could not find their data.**
+# **That claim needs the dogs, and we could not obtain their data.**
 #
 # We can still watch the method at work.
 # We copy its design, and let a few real human lymphomas of a second cohort stand in for the dogs.
@@ -54,7 +54,6 @@ from lymphlib.book import Ledger, answer, say, show
 
 ll.style.use()
 ledger = Ledger("su2013")
-rng = np.random.default_rng(seed)
 
 # %% [markdown]
 # ## Two cohorts
@@ -63,6 +62,8 @@ rng = np.random.default_rng(seed)
 # The stand-in "animals" are drawn at random from the R-CHOP patients of the same study, and each
 # gene is its own ortholog.
 # The two cohorts were measured in different batches, so we centre each on its own mean.
+# Remember that these probes were chosen for their variance, so far more of them change than on a
+# whole array, and our lists will be much longer than the paper's.
 
 # %%
 lenz = ll.datasets.load_lenz(labels=True)
@@ -86,7 +87,7 @@ def effects_with(animals):
     return mixture.pair_effects(animal["effect"], human["effect"])
 
 
-animals = draw_animals(rng)
+animals = draw_animals(np.random.default_rng(seed))
 effects = effects_with(animals)
 
 # %%
@@ -121,7 +122,8 @@ fig, (left, right) = plt.subplots(1, 2, figsize=(8.5, 4.9), sharex=True, sharey=
 mixture.plot_categories(effects, papers["category"], left, legend=False)
 mixture.plot_components(model.summary(), left)
 fig.legend(title="Changed in", loc="outside lower center", ncols=3, markerscale=2)
-mixture.plot_categories(effects, weighted["category"], right, legend=False)
+confident = weighted["category"].where(weighted["probability"] >= 0.9, 0)
+mixture.plot_categories(effects, confident, right, legend=False)
 left.set(title="The paper's model", ylabel="Effect in the CHOP patients (log2)")
 right.set(title="Each effect weighed by its error", ylabel="")
 for ax in (left, right):
@@ -129,7 +131,8 @@ for ax in (left, right):
 show(
     fig,
     caption="Real effects, ABC minus GCB, with R-CHOP patients as a stand-in for the dogs. Colours "
-    "show each gene's most probable category, and ellipses the paper's fitted components.",
+    "show each gene's most probable category; on the right, only where it is 90% sure. Ellipses "
+    "are the paper's fitted components.",
     alt="The same tilted cloud twice. On the left, several components overlap near the origin. "
     "On the right, the centre is grey and only the top and bottom are coloured.",
 )
@@ -158,7 +161,6 @@ say(
     "this notebook keeps to the paper's model, as it is the paper that we illustrate."
 )
 ledger.illustrate("null_weight", model.weights_[0])
-ledger.untestable("shared_effects_larger")
 
 # %% [markdown]
 # ## Would other animals give the same list?
@@ -213,7 +215,7 @@ def one_study(study_seed):
     }
 
 
-study_seeds = rng.integers(2**32, size=n_draws)
+study_seeds = np.random.default_rng(seed).integers(2**32, size=n_draws)
 studies = pd.DataFrame(ll.stats.parallel_map(one_study, study_seeds, label="Draws", n_jobs=n_jobs))
 is_listed = pd.DataFrame([X.columns.isin(genes) for genes in studies["list"]], columns=X.columns)
 rates = studies.drop(columns="list")
@@ -260,39 +262,38 @@ say(
 #
 # ## The paper's claims, with the stand-in beside them
 #
-# All of these need the dogs.
-# Where our draws give a counterpart, it is the median over the draws, with the middle 95% of them.
-
-
-# %%
-def illustrate(name, values):
-    ledger.illustrate(name, np.median(values), interval=ll.stats.percentile_interval(values))
-
-
-n_strict = (ll.stats.q_values(human["p"]) <= 0.00001).sum()
-illustrate("genes_both_species", lengths)
-illustrate("shorter_list", lengths / n_strict)
-illustrate("errors_both_species", rates["Categories 1–4"])
-illustrate("two_species_better", gain)
-ledger.untestable("genes_in_humans", "errors_in_humans", "three_rules_alike")
-
-# %% [markdown]
 # The paper discusses five of its 21 genes: ENTPD1 (CD39), LRMP (JAW1), LMO2, RGS13 and FOXP1.
 # Our part of the array has two of them, both markers of the germinal centre.
 
 # %%
-ledger.illustrate("lmo2", 100 * is_listed["LMO2"].mean())
-ledger.illustrate("rgs13", 100 * is_listed["RGS13"].mean())
-ledger.untestable("other_named_genes")
+times_listed = 100 * is_listed[["LMO2", "RGS13"]].mean()
+say(
+    f"Our draws list LMO2 in {times_listed['LMO2']:.0f}% of the studies, and RGS13 in "
+    f"{times_listed['RGS13']:.0f}%."
+)
 
 # %% [markdown]
 # Its Fig. 2c shows that the patients whom the 21 genes call ABC die sooner.
 # Calls that mostly agree with the published labels inherit those labels' difference in survival,
 # so any good classifier would show much the same.
+#
+# All of these claims need the dogs.
+# Where our draws give a counterpart, the table has their median, and the middle 95% of them.
 
-# %%
-ledger.untestable("logrank_calls", "called_abc", "survival_called_abc", "survival_called_gcb")
-ledger.untestable("median_gap_calls", "calls_separate_more")
+# %% tags=["hide-input"]
+n_strict = (ll.stats.q_values(human["p"]) <= 0.00001).sum()
+counterparts = {
+    "genes_both_species": lengths,
+    "shorter_list": lengths / n_strict,
+    "errors_both_species": rates["Categories 1–4"],
+    "two_species_better": gain,
+}
+for name, values in counterparts.items():
+    ledger.illustrate(name, np.median(values), interval=ll.stats.percentile_interval(values))
+for gene, percent in times_listed.items():
+    ledger.illustrate(gene.lower(), percent)
+claims = ledger.paper.claims.values()
+ledger.untestable(*(claim.name for claim in claims if claim.notebook == "03_fourteen_lymphomas"))
 
 # %% [markdown]
 # ## Exercises
@@ -343,3 +344,6 @@ answer(
     "yes" if n_changed > 100 else "no",
     hint="Compute both species' effects with the new labels, fit, and count `predict(...) > 0`.",
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

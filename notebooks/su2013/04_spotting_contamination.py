@@ -40,7 +40,7 @@ import pandas as pd
 
 import lymphlib as ll
 from lymphlib import mixture
-from lymphlib.book import answer, say, show
+from lymphlib.book import answer, number, say, show
 
 ll.style.use()
 
@@ -120,9 +120,9 @@ assert shares["Plasmablasts"] > 20 * shares["Plasma cells"]
 assert agreement["Plasmablasts"] > agreement["Plasma cells"]
 say(
     f"In the plasmablasts, the markers follow the macrophages' levels with a correlation of "
-    f"{agreement['Plasmablasts']:.2f}, at about **{shares['Plasmablasts']:.0%}** of them. In the "
-    f"plasma cells they reach {shares['Plasma cells']:.2%}. The simplest reading is that this "
-    "share of the plasmablasts' RNA came from macrophages."
+    f"{agreement['Plasmablasts']:.2f}, at about **{shares['Plasmablasts']:.0%}** of them. The "
+    "simplest reading is that so large a share of the plasmablasts' RNA came from macrophages. In "
+    f"the plasma cells, our control, the markers reach only {shares['Plasma cells']:.2%}."
 )
 
 # %% [markdown]
@@ -147,9 +147,9 @@ for name, population in {"plasmablasts": plasmablasts, "plasma cells": plasma_ce
 # %%
 assert max(map(abs, correlations.values())) < 0.15
 say(
-    f"The correlation with the patients' effects is {correlations['plasmablasts']:.2f} for the "
-    f"plasmablasts and {correlations['plasma cells']:.2f} for the plasma cells. So neither is a "
-    "model of what separates the two lymphomas. An analysis that failed with them would tell us "
+    f"The correlation with the patients' effects is {number(correlations['plasmablasts'])} for the "
+    f"plasmablasts and {number(correlations['plasma cells'])} for the plasma cells. So neither is "
+    "a model of what separates the two lymphomas. An analysis that failed with them would tell us "
     "about these cells, and not about the method or the dogs."
 )
 
@@ -180,3 +180,6 @@ answer(
     hint="Mix the two levels first, and take the logarithm afterwards.",
     mistakes={mixed: "That is the ratio. The effect is its log2."},
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -155,7 +155,7 @@ for name, rule in {"genes_strict_fdr": STRICT, "genes_loose_fdr": LOOSE}.items()
 # One has good starts.
 # The other starts from the furthest pair and moves the centroids once, which
 # [can ruin the clustering](02_the_human_arm.ipynb).
-# A verdict stands only if all three give it.
+# A verdict needs three quarters of the analyses, so here all three.
 # The calls are for research and teaching, not for treating patients.
 
 # %%

@@ -265,3 +265,6 @@ answer(
 # %% [markdown] tags=["solution"]
 # Patients with one call still differ widely. A subtype is a summary of one axis, and not a
 # description of the tumour.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

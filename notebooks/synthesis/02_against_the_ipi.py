@@ -320,3 +320,6 @@ say(
     f"The best held-out score above was {gains['concordance'].max():.0f}%. Here each weight was "
     "tuned to these very deaths, so each further spot tends to help, even one of pure noise."
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -303,3 +303,6 @@ answer(
     "better" if new > old else "worse",
     hint="Take the 20 columns of `drivers` with the largest sums. A larger index is better.",
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -39,7 +39,6 @@ from lymphlib.book import answer, say, show
 from lymphlib.style import INK
 
 ll.style.use()
-rng = np.random.default_rng(seed)
 
 lenz = ll.datasets.load_lenz(labels=True).samples
 dlbclass = ll.datasets.load_dlbclass().samples
@@ -86,6 +85,7 @@ def count_twins(first, second):
     return are_twins.any(axis=1).sum()
 
 
+rng = np.random.default_rng(seed)
 overlap = pd.DataFrame(columns=["Deaths", "With a twin", "By chance", "At most"], dtype=float)
 for earlier in ["Lenz, CHOP", "Lenz, R-CHOP"]:
     for later in ["Schmitz", "Chapuy"]:
@@ -196,3 +196,6 @@ say(
     f"Its interval, {pooled['low']:.1f} to {pooled['high']:.1f}, is clear of 1, and gives no hint "
     "that one study carries it. Look at the parts of a cohort before you trust the whole."
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -8,7 +8,7 @@
 #     parameters:
 #       certainty: 0.9
 #     second_values:
-#       certainty: 0.99
+#       certainty: 0.5
 # ---
 
 # %% [markdown]
@@ -24,7 +24,7 @@
 # *The calls in this chapter are for research and teaching, not for treating patients.*
 
 # %% tags=["parameters"]
-certainty = 0.9  # The probability that a call needs.
+certainty = 0.9  # The probability that a call needs: from 0.5 to below 1.
 
 # %%
 import matplotlib.pyplot as plt
@@ -205,8 +205,9 @@ say(
 )
 
 # %% [markdown]
-# Now we can start the **ledger**, which sets each result that the paper reports beside ours. The
-# [rule for agreeing](../../book/ledger.md) depends on the kind of claim, and is printed with it.
+# Now we can start the **ledger**, which sets each result that the paper reports beside ours. A
+# claim takes one line. Click it to see the data and the [rule](../../book/ledger.md) behind its
+# verdict.
 #
 # The paper says that ABC tumours have turned *BCL6* down and *IRF4* up, as a B cell does when
 # it leaves the germinal centre. Testing a gene between groups that it helped to define would be
@@ -236,8 +237,7 @@ ll.stats.plot_survival(survival, ax)
 show(
     fig,
     caption="Overall survival by call, with 95% bands. Ticks mark patients last seen alive.",
-    alt="Three Kaplan-Meier curves. The GCB curve stays well above the ABC curve from the first "
-    "year on.",
+    alt="Kaplan-Meier curves. The GCB curve stays well above the ABC curve from the first year on.",
 )
 
 # %%
@@ -246,10 +246,14 @@ say(
     f"against {survival.rates.at['ABC', 'survival']:.0f}% of the ABC patients; the paper has "
     f"{ledger.reported('survival_gcb')} and {ledger.reported('survival_abc')}. Averaged over the "
     "follow-up, an ABC patient's risk of death is "
-    f"{number(survival.hazard_ratios.at['ABC', 'ratio'])} times as high. Of the unclassified "
-    f"patients, {survival.rates.at['Unclassified', 'survival']:.0f}% are alive. That figure is "
-    f"fragile, because it rests on {(calls['call'] == 'Unclassified').sum()} patients."
+    f"{number(survival.hazard_ratios.at['ABC', 'ratio'])} times as high."
 )
+if "Unclassified" in survival.rates.index:
+    say(
+        f"Of the unclassified patients, {survival.rates.at['Unclassified', 'survival']:.0f}% are "
+        f"alive. That figure is fragile: it rests on {(calls['call'] == 'Unclassified').sum()} "
+        "patients."
+    )
 
 # %% [markdown]
 # ## Limits
@@ -296,3 +300,6 @@ answer(
     hint="`LinearPredictor` takes `certainty` as a fraction. Count in the column `call`.",
     mistakes={(three_genes["call"] == "Unclassified").sum(): "That is with three genes only."},
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

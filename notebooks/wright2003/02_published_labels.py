@@ -13,12 +13,12 @@
 #     parameters:
 #       n_bootstraps: 100
 #       n_genes: 27
-#       n_splits: 30
+#       n_splits: 60
 #       seed: 0
 #     second_values:
-#       n_bootstraps: 10
+#       n_bootstraps: 5
 #       n_genes: 20
-#       n_splits: 4
+#       n_splits: 45
 #       seed: 1
 # ---
 
@@ -33,7 +33,7 @@
 
 # %% tags=["parameters"]
 n_genes = 27  # As in the paper.
-n_splits = 30  # Random training sets on which to choose the number of genes.
+n_splits = 60  # Random training sets. The ledger needs 39 that give a figure.
 n_bootstraps = 100
 seed = 0
 
@@ -43,7 +43,7 @@ from functools import partial
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from lifelines import KaplanMeierFitter
+from scipy import stats
 
 import lymphlib as ll
 from lymphlib.book import Ledger, answer, number, say, show
@@ -55,7 +55,7 @@ ledger = Ledger("wright2003")
 # ## Training and validation
 #
 # The published subtypes come from clustering, which left a third group, **Type III**, with
-# neither set of genes switched on. Wright's own split of the patients was never published, so we
+# neither set of genes switched on. We could not obtain Wright's own split of the patients, so we
 # use Rosenwald's. Type III tumours take no part in training.
 
 # %%
@@ -135,21 +135,21 @@ role = samples["set"].where(labelled, "Not used")
 pd.crosstab([role, subtype], calls["call"])
 
 # %% [markdown]
-# ## Choices that the paper leaves open
+# ## Another training set, another figure
 #
-# We had to choose a training set and a kind of *t* test. A verdict that turned on those choices
-# would be ours, not the data's. So we repeat the analysis with Welch's *t*, and on four random
-# training sets of the paper's size. By [the ledger's rules](../../book/ledger.md), a verdict stands
-# only if all six analyses give it.
+# The paper drew its training set at random, once. Another draw gives other genes and other figures,
+# so we can't expect to match its numbers digit for digit. The fair question is whether its figure
+# is one that such a draw could give. So we repeat the whole analysis on many random training sets
+# of the paper's size. The paper doesn't say which *t* test it used, so every other one takes
+# Welch's.
 
 # %%
 rng = np.random.default_rng(seed)
-
-
-def random_training_set():
+training_sets = []
+for _ in range(n_splits):
     abc = X[subtype == "ABC"].sample(42, random_state=rng).index
     gcb = X[subtype == "GCB"].sample(67, random_state=rng).index
-    return labelled & (X.index.isin(abc) | X.index.isin(gcb))
+    training_sets.append(labelled & X.index.isin([*abc, *gcb]))
 
 
 def analyse(is_training, equal_var=True):
@@ -160,14 +160,18 @@ def analyse(is_training, equal_var=True):
 
 
 main = analyse(training)
-others = {"Welch's t": analyse(training, equal_var=False)}
-for draw in range(1, 5):
-    others[f"random training set {draw}"] = analyse(random_training_set())
+others = [analyse(drawn, equal_var=turn % 2 == 0) for turn, drawn in enumerate(training_sets)]
 
 
 def check(name, measure):
-    """Measure each of the six analyses, and hand all of them to the ledger."""
-    choices = {label: measure(analysis) for label, analysis in others.items()}
+    """Show our figure on Rosenwald's training set, and ask if the paper's lies among the draws."""
+    draws = pd.Series([measure(other)["value"] for other in others])
+    ledger.check(name, **measure(main), draws=draws.dropna())
+
+
+def check_direction(name, measure):
+    """A direction has no figure to look for, so eight of the analyses vote on it."""
+    choices = {f"draw {turn + 1}": measure(other) for turn, other in enumerate(others[:7])}
     ledger.check(name, **measure(main), choices=choices)
 
 
@@ -193,6 +197,17 @@ def agreement_in_validation(analysis):
 check("training_agreement", agreement_in_training)
 check("validation_agreement", agreement_in_validation)
 
+# %%
+held_out = pd.Series([agreement_in_validation(other)["value"] for other in others])
+below = (held_out < float(ledger["validation_agreement"].reported)).mean()
+say(
+    f"Over the random training sets, the agreement in held-out patients runs from "
+    f"{held_out.min():.0f}% to {held_out.max():.0f}%, with a median of {held_out.median():.0f}%. "
+    f"The paper's figure beats {below:.0%} of them, so a new training set is not sure to match it. "
+    "Luck alone moves it that far, with the same patients and the same method. "
+    "Remember it when one paper's accuracy beats another's by a few points."
+)
+
 # %% [markdown]
 # Over all patients, the paper calls about a third ABC and a half GCB. It also finds a subtype for
 # about half of the Type III tumours.
@@ -211,6 +226,7 @@ check("type_iii_called", lambda analysis: share(analysis["call"][~labelled] != "
 
 # %% tags=["hide-input"]
 def gap_kept(analysis):
+    rng = np.random.default_rng(seed)
     gaps = {}
     for is_training, patients in analysis[labelled].groupby("training"):
         means = {}
@@ -222,7 +238,7 @@ def gap_kept(analysis):
     return {"value": kept[0], "interval": ll.stats.percentile_interval(kept[1:])}
 
 
-check("no_overfitting", gap_kept)
+check_direction("no_overfitting", gap_kept)
 
 # %% [markdown]
 # Bear in mind what agreement means here. The clusters were drawn from these same arrays, so they
@@ -234,15 +250,15 @@ check("no_overfitting", gap_kept)
 # fit on the rest, call that patient, and repeat for everyone. The selection must happen inside
 # each fold; [the last notebook](05_how_it_breaks.ipynb) shows what happens otherwise.
 #
-# Is the best number a property of the disease, or of the split? We repeat the search on random
-# training sets of the paper's size.
+# Is the best number a property of the disease, or of the split? We repeat the search on the
+# random training sets.
 
 # %%
 search = ll.LinearPredictor("loo", **filters).fit(X[training], subtype)
 
 curves = []
-for _ in range(n_splits):
-    drawn = X[random_training_set()]
+for is_training in training_sets[:39]:  # The fewest that the ledger takes, as this is slow.
+    drawn = X[is_training]
     curves.append(ll.LinearPredictor("loo", **filters).fit(drawn, subtype).loo_errors_["error"])
 best = np.array([curve.idxmin() for curve in curves])
 
@@ -265,8 +281,7 @@ show(
 )
 
 # %%
-extremes = {"the lowest minimum": {"value": best.min()}, "the highest": {"value": best.max()}}
-ledger.check("n_genes", search.n_genes_, choices=extremes)
+ledger.check("n_genes", search.n_genes_, draws=best)
 ledger.untestable("gene_list")
 
 # %%
@@ -274,8 +289,8 @@ mean_error = 100 * pd.concat(curves, axis=1).mean(axis=1)
 papers_number = int(ledger["n_genes"].reported)
 say(
     f"On Rosenwald's training set the minimum lies at {search.n_genes_} genes. Over the random "
-    f"sets it wanders from {best.min()} to {best.max()}, so no training set but the paper's own "
-    f"could confirm or refute its {papers_number}. The mean error is "
+    f"sets it wanders from {best.min()} to {best.max()}, so the paper's {papers_number} is one "
+    "good number among many. The mean error is "
     f"{mean_error[papers_number]:.1f}% with {papers_number} genes, and {mean_error.min():.1f}% at "
     f"its lowest, with {mean_error.idxmin()}."
 )
@@ -303,9 +318,10 @@ show(
 
 # %% tags=["hide-input"]
 def alive_at_five_years(patients):
-    curve = KaplanMeierFitter().fit(patients["time"], patients["event"])
-    interval = 100 * curve.confidence_interval_.loc[:5].iloc[-1]
-    return {"value": 100 * curve.predict(5), "interval": interval, "n": len(patients)}
+    if patients.empty:  # Some draws give no Type III patient this call.
+        return {"value": np.nan}
+    times = stats.CensoredData.right_censored(patients["time"], patients["event"] == 0)
+    return {"value": 100 * stats.ecdf(times).sf.evaluate(5)}  # The Kaplan-Meier curve.
 
 
 def survival_of(call, analysis):
@@ -324,11 +340,11 @@ for call in ["GCB", "ABC", "Unclassified"]:
 # %%
 def relative_risk(patients, column="call"):
     is_abc = patients[column].map({"ABC": 1, "GCB": 0})
-    risk = ll.stats.cox_regression(patients, is_abc.to_frame("ABC")).loc["ABC"]
+    risk = ll.stats.cox_by_feature(patients, is_abc.to_frame("ABC")).loc["ABC"]
     return {"value": risk["ratio"], "interval": risk[["low", "high"]], "n": is_abc.count()}
 
 
-check("logrank_p", relative_risk)
+check_direction("logrank_p", relative_risk)
 check("relative_risk", relative_risk)
 
 # %% [markdown]
@@ -351,6 +367,7 @@ def gain(patients):
     return relative_risk(patients, "call")["value"] / relative_risk(patients, "subtype")["value"]
 
 
+rng = np.random.default_rng(seed)
 gains = []
 for _ in range(n_bootstraps):
     gains.append(gain(main.sample(frac=1, replace=True, random_state=rng, ignore_index=True)))
@@ -368,8 +385,8 @@ say(
 )
 
 # %% [markdown]
-# Last, the paper reports that Type III patients fare as their new calls suggest. Watch the width
-# of these intervals: a few patients more or less move such a rate a long way.
+# Last, the paper reports that Type III patients fare as their new calls suggest. These rates rest
+# on about ten patients each, so the draws span almost anything, and agreement means little.
 
 
 # %% tags=["hide-input"]
@@ -451,3 +468,6 @@ say(
 # %% [markdown] tags=["solution"]
 # A subtype is a broad programme of many genes, so a gene's place on a list is weak evidence that it
 # drives the disease.
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

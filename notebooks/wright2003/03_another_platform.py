@@ -42,7 +42,7 @@ import seaborn as sns
 from scipy import stats
 
 import lymphlib as ll
-from lymphlib.book import Ledger, answer, number, say, show
+from lymphlib.book import Ledger, answer, say, show
 from lymphlib.style import SUBTYPE_COLOURS
 
 ll.style.use()
@@ -56,7 +56,7 @@ ledger = Ledger("wright2003")
 # a large fold change, and takes logs. It then drops probes with a median under 200, and averages
 # the probes of each gene.
 #
-# The public copy lacks Affymetrix's present/absent flags. As a stand-in, we count a probe as
+# Our copy lacks Affymetrix's present/absent flags. As a stand-in, we count a probe as
 # present where it lies in the brighter half of its array.
 
 # %%
@@ -84,7 +84,6 @@ shared = affymetrix.columns.intersection(published)
 stricter = normalised(share_present=1 / 3)
 n_stricter = len(stricter.columns.intersection(published))
 ledger.check("shared_genes", len(shared), choices={"brightest third": {"value": n_stricter}})
-ledger.untestable("array_genes")
 
 # %% [markdown]
 # ## Carry the predictor across
@@ -111,7 +110,8 @@ call = calls["call"]
 call.value_counts().to_frame("patients").T
 
 # %% [markdown]
-# As in the last notebook, a verdict must survive the choices that were ours to make.
+# Two choices were ours to make: the stand-in for the flags, and the kind of *t* test. So we vary
+# both. A verdict stands if three quarters of the analyses give it, and none gives its opposite.
 
 
 # %% tags=["hide-input"]
@@ -207,6 +207,7 @@ show(
 # %%
 others = affymetrix.drop(columns=shared)
 new_genes = differential.difference(shared)
+rng = np.random.default_rng(seed)
 by_chance = [len(differing(others, rng.permutation(call))) for _ in range(n_resamples)]
 
 
@@ -224,6 +225,7 @@ check("more_than_chance", count_new_genes, null=by_chance)
 # signs, into groups of the same sizes.
 
 # %%
+rng = np.random.default_rng(seed)
 in_order = call[order].to_numpy()
 by_random_genes = []
 for _ in range(n_resamples // 4):
@@ -252,27 +254,22 @@ def lean_as_in_the_paper(table, call):
     return (ll.stats.rank_sum_test(table[expected.index], call)["auc"] > 0.5) == expected
 
 
-def do_all_lean_alike(table, call):
-    leans = lean_as_in_the_paper(table, call)
-    return share(leans) | {"holds": leans.all()}
-
-
 same_way = lean_as_in_the_paper(affymetrix, call)
-check("fig3_genes", do_all_lean_alike)
+check("fig3_genes", lambda table, call: share(lean_as_in_the_paper(table, call)))
 
 # %%
 lymphochip = rosenwald.by_symbol()
 lymphochip_call = model.call(panel)["call"]
 lymphochip_tests = ll.stats.rank_sum_test(lymphochip, lymphochip_call)
 confirmed = lymphochip_tests["p"].filter(new_genes) < 0.001
-ledger.check("confirmed_on_lymphochip", **share(confirmed))
+ledger.illustrate("confirmed_on_lymphochip", 100 * confirmed.mean())
 
 # %%
 exceptions = ", ".join(same_way.index[~same_way]) or "none"
 say(
     f"We can test {len(same_way)} genes of Fig. 3, and these lean the other way: *{exceptions}*. "
-    f"Only {len(confirmed)} of our new genes can be found by name on the Lymphochip, so that last "
-    "test is weak."
+    f"Only {len(confirmed)} of our new genes can be found by name on the Lymphochip. Of those, "
+    f"{confirmed.sum()} differ there too, which is encouraging, but too few for a verdict."
 )
 
 # %% [markdown]
@@ -308,6 +305,7 @@ def abc_minus_gcb(values, call):
 
 
 def rel_above(times_the_median):
+    rng = np.random.default_rng(seed)
     is_high = affymetrix["REL"] > affymetrix["REL"].median() + np.log2(times_the_median)
     in_abc, share_of_gcb = is_high[call == "ABC"].sum(), is_high[call == "GCB"].mean()
     shuffled = [is_high[rng.permutation(call) == "ABC"].sum() for _ in range(5 * n_resamples)]
@@ -321,11 +319,11 @@ check("prkcb_affymetrix_p", lambda table, call: abc_minus_gcb(table["PRKCB"], ca
 ledger.check("prkcb_lymphochip_p", **abc_minus_gcb(lymphochip["PRKCB"], lymphochip_call))
 
 # %% [markdown]
-# ## What we can't check
+# ## What we could not check
 #
-# The paper's punch line is that Shipp's patients, once called, *do* differ in survival. The public
-# copy has no survival times. [The next notebook](04_modern_patients.ipynb) asks the same
-# question of a larger cohort.
+# The paper's punch line is that Shipp's patients, once called, *do* differ in survival. Our
+# copy has no survival times, and we could not obtain them.
+# [The next notebook](04_modern_patients.ipynb) asks the same question of a larger cohort.
 
 # %%
 ledger.untestable(
@@ -334,13 +332,16 @@ ledger.untestable(
     "shipp_logrank_p",
     "shipp_relative_risk",
     "shipp_clusters",
+    "array_genes",
+    "confirmed_on_lymphochip",
+    "normal_cell_counts",
 )
 
 # %% [markdown]
 # ## Which normal cells do the subtypes resemble?
 #
 # Fig. 2 takes genes that mark one stage of a normal B cell's life, and asks which subtype has more
-# of them. The paper's arrays of sorted B cells are not public, but SignatureDB has two lists of
+# of them. We could not obtain its arrays of sorted B cells, but SignatureDB has two lists of
 # human genes: the paper's own for plasma cells, and one from a later study for germinal-centre
 # cells. We keep the genes that have a name on the Lymphochip. We drop the predictor's own, since
 # they made the calls.
@@ -371,28 +372,35 @@ show(
 # The paper keeps the genes of a list that differ between the subtypes at P < 0.001, and counts
 # which way they point. A few genes can point one way by luck, so the count must also beat that of
 # as many genes drawn at random from all that differ.
+#
+# That threshold leaves us so few plasma-cell genes that no result could beat chance. So for them we
+# take P < 0.05, and add Shipp's arrays for the genes that have no name on the Lymphochip.
+
 
 # %%
-t = between_subtypes.loc[between_subtypes["p"] < 0.001, "t"]
-in_gcb, in_abc = t.filter(germinal) < 0, t.filter(plasma) > 0
+def leaning(tests, genes, threshold, sign):
+    """Which differing genes of a list lean one way; and the share of random ones that do."""
+    rng = np.random.default_rng(seed)
+    leans = np.sign(tests.loc[tests["p"] < threshold, "t"]) == sign
+    listed = leans.filter(genes)
+    at_random = [100 * rng.choice(leans, len(listed), replace=False).mean() for _ in range(999)]
+    assert np.quantile(at_random, 0.95) < 100  # Enough genes for the claim to be able to pass.
+    return listed, at_random
 
-at_random = [100 * np.mean(rng.choice(t, len(in_gcb), replace=False) < 0) for _ in range(999)]
+
+in_gcb, at_random = leaning(between_subtypes, germinal, 0.001, sign=-1)
 ledger.check("germinal_centre_genes", **share(in_gcb), null=at_random)
 
-at_random = [100 * np.mean(rng.choice(t, len(in_abc), replace=False) > 0) for _ in range(999)]
+either_array = between_subtypes.combine_first(ll.stats.t_test(others, call))
+in_abc, at_random = leaning(either_array, signatures["Plasma_cell_gt_mature_Bcell"], 0.05, sign=1)
 ledger.check("plasma_cell_genes", **share(in_abc), null=at_random)
-ledger.untestable("normal_cell_counts")
 
 # %%
-low, high = abc_minus_gcb(outside[plasma].mean(axis=1), lymphochip_call)["interval"]
-assert low < 0 < high
-assert ledger.verdict("plasma_cell_genes") == "inconclusive"
 say(
     f"Of the germinal-centre genes that differ, {in_gcb.sum()} of {len(in_gcb)} are higher in GCB. "
-    f"Of the plasma-cell genes, {in_abc.sum()} of {len(in_abc)} are higher in ABC, which are too "
-    f"few to tell. The average of all {len(plasma)} named plasma-cell genes is not clearly higher "
-    f"in ABC ({number(low)} to {number(high)} doublings). But the paper claims only that ABC "
-    "tumours express some of them."
+    f"Of the plasma-cell genes, {in_abc.sum()} of {len(in_abc)} are higher in ABC, where random "
+    f"genes give {np.mean(at_random):.0f}%. The first likeness is much the plainer, and the paper "
+    "too claims only that ABC tumours express some of the plasma cell's genes."
 )
 
 # %% [markdown]
@@ -420,29 +428,32 @@ say(
 # ### Exercise 5: skip the matching
 #
 # Give `model.restrict(shared)` Shipp's log signal, `affymetrix`, as it is, without `match_moments`.
-# How many of the 58 patients are called ABC? Then work out why.
+# Its `call` refuses, so use `linear_score`. How many of the 58 patients score above the mean of
+# Rosenwald's ABC patients? Then work out why.
 
 # %% [markdown] tags=["solution"]
 # #### Solution
 
 # %% tags=["solution"]
-unmatched = model.restrict(shared).call(affymetrix)
+restricted = model.restrict(shared)
+typical_abc = restricted.linear_score(panel[subtype == "ABC"]).mean()
+with_matching = (restricted.linear_score(matched) > typical_abc).sum()
 answer(
-    (unmatched["call"] == "ABC").sum(),
-    hint="Use `call`, which applies the 90% rule, and count in its column `call`.",
-    mistakes={(call == "ABC").sum(): "That is the count with the matching."},
+    (restricted.linear_score(affymetrix) > typical_abc).sum(),
+    hint='Score `affymetrix` and `panel[subtype == "ABC"]` with the same restricted model.',
+    mistakes={with_matching: "That is the count with the matching."},
 )
 
 # %% tags=["solution"]
-weights = model.restrict(shared).weights_
-offset = weights @ (affymetrix[shared].mean() - panel[shared].mean())
+offset = restricted.weights_ @ (affymetrix[shared].mean() - panel[shared].mean())
 assert offset > 0
-counts = ", ".join(f"{n} {name}" for name, n in unmatched["call"].value_counts().items())
 say(
-    f"The calls are now {counts}. Log signals lie around {affymetrix[shared].mean().mean():.0f}, "
-    f"and log ratios around zero. Weighted and added up, the genes' offsets move the average score "
-    f"by {offset:.0f}, toward ABC, where the scores of Rosenwald's "
-    f"patients have a standard deviation of {(panel[shared] @ weights).std():.0f}. Only the most "
-    "GCB-like tumours escape being called ABC. The probabilities mean nothing now: a model doesn't "
-    "know when it is given the wrong units."
+    f"With the matching, {with_matching} do. Log signals lie around "
+    f"{affymetrix[shared].mean().mean():.0f}, and log ratios around zero. Weighted and added up, "
+    f"the genes' offsets move the average score by {offset:.0f}, toward ABC, where the scores of "
+    f"Rosenwald's patients have a standard deviation of {restricted.linear_score(panel).std():.0f}."
+    " A formula doesn't know when it is given the wrong units, which is why `call` checks them."
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

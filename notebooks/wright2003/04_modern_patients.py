@@ -200,3 +200,6 @@ answer(
     hint="Code ABC as 1 and GCB as 0, and give `cox_regression` both columns at once.",
     mistakes={unadjusted: "That is the ratio without age in the model."},
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -34,7 +34,7 @@ import pandas as pd
 from sklearn.model_selection import cross_val_score
 
 import lymphlib as ll
-from lymphlib.book import answer, say, show
+from lymphlib.book import say, show
 from lymphlib.style import SUBTYPE_COLOURS
 
 ll.style.use()
@@ -180,7 +180,7 @@ ll.call_cell_of_origin(new_patients, reference)["call"].value_counts().to_frame(
 # it can only notice, and refuse. Here we **simulate** some.
 
 # %%
-shifted = new_patients + rng.normal(0, 1.5, X.shape[1])
+shifted = new_patients + np.random.default_rng(seed).normal(0, 1.5, X.shape[1])
 try:
     ll.call_cell_of_origin(shifted, reference)
 except ll.InputError as refusal:
@@ -199,6 +199,7 @@ else:
 # One data set can be lucky under either recipe, so we average over several.
 
 # %%
+rng = np.random.default_rng(seed)
 labels = np.repeat(["ABC", "GCB"], 50)
 results = []
 for _ in range(n_cohorts):
@@ -236,52 +237,15 @@ say(
     f"With {leaky.index[-1]} genes, the leaky recipe errs for {leaky.iloc[-1]:.0%} of the samples "
     f"and the honest one for {honest.iloc[-1]:.0%}. Of thousands of genes, some match any labels "
     "by luck, and the held-out sample had already helped to find them. Whatever looks at the "
-    "labels belongs inside the fold."
+    "labels belongs inside the fold. "
+    "[The primer](../primer/03_survival_tests_and_leakage.ipynb) has you write such a leak on real "
+    "patients, and repair it."
 )
 
 # %% [markdown]
 # ## Exercises
 #
-# ### Exercise 7: write the leak
-#
-# Real data leak too. Give Rosenwald's patients labels that mean nothing:
-# `nonsense = np.resize(["odd", "even"], 240)`. Fit `ll.LinearPredictor(50)` to all the patients and
-# all the features in `cohort.expression`. Keep its 50 features, and give only those to
-# `cross_val_score` with `cv=5`. What is the mean accuracy? Give a whole percentage.
-
-# %% [markdown] tags=["solution"]
-# #### Solution
-
-# %% tags=["solution"]
-nonsense = np.resize(["odd", "even"], 240)
-predictor = ll.LinearPredictor(50)
-best = predictor.fit(cohort.expression, nonsense).weights_.index
-with_leak = 100 * cross_val_score(predictor, cohort.expression[best], nonsense, cv=5).mean()
-answer(
-    with_leak,
-    hint="The chosen features are `weights_.index`. Cross-validate on those columns alone.",
-    mistakes={100 - with_leak: "That is the error. We asked for the accuracy."},
-)
-
-# %% [markdown]
-# ### Exercise 8: repair it
-#
-# Change your code so that no patient helps to pick the genes by which that patient is judged. Keep
-# the 50 genes and `cv=5`. What is the mean accuracy now, as a whole percentage?
-
-# %% [markdown] tags=["solution"]
-# #### Solution
-
-# %% tags=["solution"]
-repaired = 100 * cross_val_score(predictor, cohort.expression, nonsense, cv=5).mean()
-answer(
-    repaired,
-    hint="`fit` picks the genes. Which columns must each fold be allowed to choose from?",
-    mistakes={with_leak: "The genes were still picked on everyone."},
-)
-
-# %% [markdown]
-# ### Exercise 9, a project: design a cheaper test
+# ### Exercise 7, a project: design a cheaper test
 #
 # A clinical assay pays for each gene. Using only Rosenwald's training patients and the genes in
 # `X`, choose panels of 2 to 12 genes. Plot how many validation patients each calls correctly, calls
@@ -320,3 +284,6 @@ say(
     "validation set, and choosing a size from this plot uses that set once more. A panel needs a "
     "new cohort, on the assay itself."
 )
+
+# %% [markdown] tags=["remove-cell"]
+# #### End of the exercises

@@ -1,6 +1,7 @@
-"""The scorecard and the front page's primary claims, in the browser."""
+"""The scorecard, the front page, and the claims on a chapter's pages."""
 
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from lymphlib.book.ledger.claims import read_papers
@@ -28,6 +29,13 @@ def test_the_filters_show_just_the_claims_that_match(page, site_url):
         expect(page.locator(".claim-filters output")).to_contain_text(f" {len(matching)} of ")
     expect(page.locator("article h2", has_text="Wright 2003")).to_be_hidden()
 
+    address = page.url
+    page.goto(f"{site_url}book/scorecard.html?paper=no_such_paper")
+    expect(page.locator(ROWS)).to_have_count(len(CLAIMS))
+    page.goto(address)
+    expect(page.locator("select[name=paper]")).to_have_value("jiang2007")
+    expect(page.locator(ROWS)).to_have_count(len(matching))
+
 
 def test_every_link_leads_to_its_claim(page, site_url, site):
     page.goto(f"{site_url}book/scorecard.html")
@@ -49,14 +57,34 @@ def test_a_link_lands_on_its_claim(page, site_url, paper, width):
         pytest.skip("This build ran none of the paper's notebooks.")
     page.locator(f"{rows} a").last.click()
     page.wait_for_load_state("networkidle")
-    expect(page.locator(".claim:target > div").first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".claim:target")).to_be_in_viewport(ratio=0.9)
 
 
 @pytest.mark.parametrize("width", [1280, 375])
-def test_the_front_page_shows_each_primary_claim_and_fits(page, site_url, width):
+def test_the_front_page_tells_each_story_and_leads_to_its_claims(page, site_url, width):
     page.set_viewport_size({"width": width, "height": 700})
     page.goto(f"{site_url}book/welcome.html")
-    labels = [claim.primary for claim in CLAIMS if claim.primary]
-    expect(page.locator(".headline .primary a")).to_have_text(labels)
-    assert page.locator(".headline svg circle").count()
+    for part in ["strong:text('It claimed')", "strong:text('We found')", "figure img"]:
+        expect(page.locator(f"article {part}")).to_have_count(len(PAPERS))
+    expect(page.locator("article .verdict")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+    page.get_by_text("its main results").first.click()
+    expect(page.locator(ROWS)).to_have_count(len(PAPERS[0].primary))
+    assert page.locator(f"{ROWS} svg circle").count()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def share_of_words_in_claims(html):
+    """Of the words that a page shows before any click. Its code doesn't count as words."""
+    article = BeautifulSoup(html, "html.parser").select_one("article.bd-article")
+    for unseen in article.select(".cell_input, style, script, details > :not(summary)"):
+        unseen.extract()
+    in_claims = sum(len(box.text.split()) for box in article.select("details.claim, .claims"))
+    return in_claims / len(article.text.split())
+
+
+@pytest.mark.parametrize("name", sorted({claim.page for claim in CLAIMS}))
+def test_claims_take_at_most_a_fifth_of_a_pages_words(site, name):
+    html = (site / "notebooks" / f"{name}.html").read_text(encoding="utf-8")
+    assert share_of_words_in_claims(html) <= 1 / 5

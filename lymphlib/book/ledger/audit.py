@@ -77,11 +77,15 @@ def _figures(finding: Finding) -> list[float]:
     return [] if finding.value is None else [finding.value, *limits]
 
 
+def _conclusion(finding: Finding) -> tuple:
+    return finding.verdict, finding.why, finding.votes
+
+
 def _has_moved(entry: Entry) -> bool:
     pin, finding = entry.claim.pin, entry.finding
     if entry.claim.awaits:  # Only some builds have its data, so it is never pinned.
         return False
-    if pin is None or (pin.verdict, pin.why) != (finding.verdict, finding.why):
+    if pin is None or _conclusion(pin) != _conclusion(finding):
         return True
     pinned, found = _figures(pin), _figures(finding)
     # A P value may be tiny, so its tolerance is only relative. Elsewhere 0 may be 1e-16.
@@ -103,7 +107,9 @@ def _describe(finding: Finding | None) -> str:
 def _as_toml(finding: Finding) -> tomlkit.items.InlineTable:
     pin = tomlkit.inline_table()
     for field, content in asdict(finding).items():
-        if isinstance(content, tuple):
+        if field == "votes" and content:
+            pin[field] = list(content)
+        elif isinstance(content, tuple):
             pin[field] = [_rounded(limit) for limit in content]
         elif isinstance(content, float | int):
             pin[field] = _rounded(content)

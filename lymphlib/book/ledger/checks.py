@@ -1,6 +1,6 @@
 """The ledger as a notebook sees it: hand over a value, see it beside the paper's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -9,7 +9,7 @@ from IPython.display import display
 from lymphlib.book.ledger.claims import Claim, Finding, read_paper
 from lymphlib.book.ledger.quantities import Interval
 from lymphlib.book.ledger.rules import Evidence, judge, over_choices
-from lymphlib.book.ledger.wording import claim_card, reported_text, value_text
+from lymphlib.book.ledger.wording import render, reported_text, value_text
 from lymphlib.book.project import data_file
 from lymphlib.errors import BuildError
 
@@ -52,64 +52,70 @@ class Ledger:
         n: int | None = None,
         holds: bool | None = None,
         null: Iterable[float] | None = None,
+        draws: Iterable[float] | None = None,
         choices: Mapping[Any, Mapping[str, Any]] | None = None,
     ) -> None:
-        """Judge our `value` by the claim's rule, and show it beside the paper's.
+        """Judge our `value` by the claim's rule, and show it beside the paper's in one line.
 
         `interval` is our 95% interval, and `n` the number of patients behind it. For a statement,
-        say whether it `holds`. `null` is the same value on each of 19 or more shuffles. `choices`
-        maps the name of each other reasonable analysis to its own `value`, `interval` and so on;
-        it takes `n` and `null` from the main one unless it has its own.
+        say whether it `holds`. `null` is the same value on each of 19 or more shuffles, and
+        `draws` on each of 39 or more random draws, such as training sets. `choices` maps the name
+        of each other reasonable analysis to its own `value`, `interval` and so on; it takes `n`
+        and `null` from the main one unless it has its own.
         """
         claim = self[name]
         if bool(choices) != bool(claim.choice):
             raise BuildError(f"{claim.id}: a `choice` in the ledger goes with `choices` here.")
-        main = _evidence(value, interval, n, holds, null)
+        main = _evidence(value, interval, n, holds, null, draws)
         inherited = {"n": main.n, "null": main.null}
-        others = {
-            str(label): judge(claim, _evidence(**{**inherited, **fields}))
-            for label, fields in (choices or {}).items()
-        }
-        finding = judge(claim, main)
+        analyses = {"main": judge(claim, main)}
+        for label, fields in (choices or {}).items():
+            analyses[str(label)] = judge(claim, _evidence(**{**inherited, **fields}))
+        finding, *others = analyses.values()
         if others:
-            finding, others = over_choices(finding, [*others.values()]), {"main": finding} | others
-        self._show(claim, finding, others)
-
-    def untestable(self, *names: str) -> None:
-        """Show claims whose data can't be had."""
-        for name in names:
-            if self[name].rule != "untestable":
-                raise BuildError(f"{self[name].id} is testable: hand a value to Ledger.check.")
-            self._show(self[name], Finding("untestable"))
+            finding = over_choices(finding, others)
+        self._found[name] = finding
+        self._show([name], render("line.html", claim=claim, finding=finding, analyses=analyses))
 
     def illustrate(
         self, name: str, value: float, *, interval: Iterable[float] | None = None
     ) -> None:
-        """Show an untestable claim beside the `value` that a stand-in gives. It gets no verdict."""
+        """Keep the `value` that a stand-in gives for a claim, which `untestable` then shows."""
         if not self[name].stand_in:
             raise BuildError(f"{self[name].id} names no `stand_in`.")
-        self._show(self[name], Finding("untestable", float(value), _pair(interval)))
+        self._found[name] = Finding("untestable", float(value), _pair(interval))
+
+    def untestable(self, *names: str) -> None:
+        """Show, in one table, claims whose data we could not obtain."""
+        for name in names:
+            if self[name].rule != "untestable":
+                raise BuildError(f"{self[name].id} is testable: hand a value to Ledger.check.")
+            self._found.setdefault(name, Finding("untestable"))
+        self._show_table(names)
 
     def awaits(self, *names: str) -> None:
-        """Show claims whose data are public but not in this build, with the command to run."""
+        """Show, in one table, claims whose data are public but not in this build."""
         for name in names:
             if not self[name].awaits:
                 raise BuildError(f"{self[name].id} names no command under `awaits`.")
-            self._show(self[name], Finding("awaits data"))
+            self._found[name] = Finding("awaits data")
+        self._show_table(names)
 
-    def _show(
-        self, claim: Claim, finding: Finding, choices: Mapping[str, Finding] | None = None
-    ) -> None:
-        self._found[claim.name] = finding
-        ours = value_text(claim, finding)
-        text = f"{claim.id}: paper {reported_text(claim)}, ours {ours}: {finding.verdict}"
-        # Any page may say that a claim awaits data, so that leaves no record.
-        is_record = finding.verdict != "awaits data"
-        display(
-            {"text/html": claim_card(claim, finding, choices or {}), "text/plain": text},
-            raw=True,
-            metadata={RECORD_KEY: {"id": claim.id, **asdict(finding)}} if is_record else {},
-        )
+    def _show_table(self, names: Sequence[str]) -> None:
+        rows = [(self[name], self._found[name]) for name in names]
+        self._show(names, render("unjudged.html", rows=rows))
+
+    def _show(self, names: Sequence[str], markup: str) -> None:
+        lines, records = [], []
+        for name in names:
+            claim, finding = self[name], self._found[name]
+            figures = f"paper {reported_text(claim)}, ours {value_text(claim, finding)}"
+            lines.append(f"{claim.id}: {figures}: {finding.verdict}")
+            # Any page may say that a claim awaits data, so that leaves no record.
+            if finding.verdict != "awaits data":
+                records.append({"id": claim.id, **asdict(finding)})
+        shown = {"text/html": markup, "text/plain": "\n".join(lines)}
+        display(shown, raw=True, metadata={RECORD_KEY: records})
 
 
 def _evidence(
@@ -118,10 +124,15 @@ def _evidence(
     n: int | None = None,
     holds: bool | None = None,
     null: Iterable[float] | None = None,
+    draws: Iterable[float] | None = None,
 ) -> Evidence:
     """Plain numbers, from whatever numpy and pandas give."""
-    shuffles = None if null is None else [float(shuffled) for shuffled in null]
-    return Evidence(float(value), _pair(interval), None if n is None else int(n), holds, shuffles)
+    size = None if n is None else int(n)
+    return Evidence(float(value), _pair(interval), size, holds, _floats(null), _floats(draws))
+
+
+def _floats(values: Iterable[float] | None) -> list[float]:
+    return [] if values is None else [float(value) for value in values]
 
 
 def _pair(interval: Iterable[float] | None) -> Interval | None:

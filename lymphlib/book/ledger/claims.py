@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,8 @@ FIGURE = re.compile(r"([<>≤≥]?) ?([-−]?\d[\d,]*(?:\.\d+)?(?:e-?\d+)?)")
 class Finding:
     """Our side of a claim: computed by a notebook, or pinned in the ledger.
 
-    `spread` is the range of the value over the choices, and `why` a key of ``wording.REASONS``.
+    `spread` is the range of the value over the choices or the draws. `votes` counts the analyses
+    that give the verdict, and all of them. `why` is a key of ``wording.REASONS``.
     """
 
     verdict: str
@@ -37,6 +39,7 @@ class Finding:
     interval: Interval | None = None
     paper_interval: Interval | None = None
     spread: Interval | None = None
+    votes: tuple[int, int] | None = None
     why: str = ""
 
 
@@ -65,6 +68,10 @@ class Claim:
     gap: str = ""
     null: str = ""
     choice: str = ""
+    draw: str = ""
+    family: str = ""
+    family_size: int = 1
+    same_as: str = ""
     awaits: str = ""
     needs: str = ""
     stand_in: str = ""
@@ -72,17 +79,19 @@ class Claim:
     pin: Finding | None = None
 
     def __post_init__(self) -> None:
-        for field, allowed in [
+        for name, allowed in [
             ("rule", list(RULES)),
             ("cohort", ["", *COHORTS]),
             ("kind", ["", *KINDS]),
             ("side", ["", "above", "below", "neither"]),
         ]:
-            if getattr(self, field) not in allowed:
-                raise ValueError(f"the {field} must be one of {', '.join(filter(None, allowed))}")
-        if absent := [field for field in RULES[self.rule] if not getattr(self, field)]:
+            if getattr(self, name) not in allowed:
+                raise ValueError(f"the {name} must be one of {', '.join(filter(None, allowed))}")
+        absent = [name for name in RULES[self.rule] if not getattr(self, name)]
+        if absent:
             raise ValueError(f"the rule '{self.rule}' needs {', '.join(absent)}")
-        if faults := _faults(self):
+        faults = _faults(self)
+        if faults:
             raise ValueError("; ".join(faults))
 
     @property
@@ -134,6 +143,7 @@ def _faults(claim: Claim) -> list[str]:
     is_estimate = rule in {"figure", "direction"} and claim.printed is not None and not claim.bound
     lacks_error = on_others and is_estimate and not (claim.n or claim.interval)
     lacks_baseline = rule == "direction" and kind.no_effect is None and not claim.null
+    is_figure = rule == "figure" and not claim.bound
     lacks_side = not (claim.bound or rule in KIND_OF_RULE or claim.side in {"above", "below"})
     checks = {
         "our value needs a `unit`": has_value and not (claim.unit or kind.unit),
@@ -153,7 +163,18 @@ def _faults(claim: Claim) -> list[str]:
             claim.side == "neither" and kind.margin is None
         ),
         "a `null` needs a `side`, above or below": claim.null and lacks_side,
-        "`gap` goes with the cohort 'part'": claim.gap and claim.cohort != "part",
+        "`gap` goes with a figure on the cohort 'part', where a margin bounds it": (
+            claim.gap and (rule, claim.cohort) != ("figure", "part")
+        ),
+        "`draw` goes with a figure on the paper's own data": (
+            claim.draw and (on_others or not is_figure)
+        ),
+        "`family` goes with a figure on other patients": (
+            claim.family and not (on_others and is_figure)
+        ),
+        "a primary claim must be able to differ, and the rule 'test' can't": (
+            claim.primary and rule == "test"
+        ),
         "a stand-in gives no verdict: use 'untestable'": claim.stand_in and rule != "untestable",
         "a claim that awaits data has a rule, and no pin": (
             claim.awaits and (claim.pin or rule == "untestable")
@@ -166,14 +187,14 @@ def _faults(claim: Claim) -> list[str]:
 class Paper:
     """A paper's ledger file: its short `title`, its `topic`, and its claims by name.
 
-    `summary` is the sentence that stands over its primary claims, wherever they are shown.
+    `story` is what the front page and the README say of it. ``book/ledger.md`` lists its fields.
     """
 
     key: str
     title: str
     topic: str
     claims: dict[str, Claim]
-    summary: str = ""
+    story: dict[str, Any] = field(default_factory=dict)
 
     @property
     def primary(self) -> list[Claim]:
@@ -203,12 +224,24 @@ def read_paper(path: Path) -> Paper:
                 raise ValueError(f"ids must be unique, and start with '{path.stem}.'")
             claims[claim.name] = claim
         where = path.name
-        summary = document.get("summary", "")
-        return Paper(path.stem, document["title"], document["topic"], claims, summary)
+        story = document.get("story", {})
+        return Paper(path.stem, document["title"], document["topic"], _related(claims), story)
     except KeyError as error:
         raise BuildError(f"{where}: the field {error} is missing.") from error
     except (TypeError, ValueError) as error:
         raise BuildError(f"{where}: {error}.") from error
+
+
+def _related(claims: dict[str, Claim]) -> dict[str, Claim]:
+    """The claims, each with the size of its family."""
+    for claim in claims.values():
+        if claim.same_as and claim.same_as not in claims:
+            raise ValueError(f"{claim.name} is the same as {claim.same_as}, which is no claim")
+    sizes = Counter(claim.family for claim in claims.values() if claim.family)
+    return {
+        name: replace(claim, family_size=sizes.get(claim.family, 1))
+        for name, claim in claims.items()
+    }
 
 
 def read_papers(root: Path) -> list[Paper]:

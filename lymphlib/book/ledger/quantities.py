@@ -8,6 +8,7 @@ Newcombe RG (1998). Statistics in Medicine 17:873. Squaring and adding two inter
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import NormalDist
 
 from lymphlib.stats.intervals import proportion_interval
 
@@ -45,9 +46,9 @@ KINDS = {
     "points": Kind(margin=10, no_effect=0, limits=(-100, 100)),
     "ratio": Kind("", 1.5, 1, (math.ulp(0), math.inf), math.log, math.exp),
     "log2": Kind(margin=math.log2(1.5), no_effect=0),
-    "correlation": Kind("(correlation)", 0.2, 0, (-1, 1), _fisher_z, math.tanh),
+    "correlation": Kind("r =", 0.2, 0, (-1, 1), _fisher_z, math.tanh),
     "number": Kind(no_effect=0),
-    "p value": Kind("(P value)", limits=(0, 1)),
+    "p value": Kind("P =", limits=(0, 1)),
     "support": Kind("% of resamples", limits=(0, 100)),
 }
 
@@ -66,11 +67,15 @@ def borrowed_interval(kind: Kind, figure: float, ours: Interval, size_ratio: flo
 
 
 def difference_interval(
-    kind: Kind, value: float, ours: Interval, figure: float, theirs: Interval
+    kind: Kind, value: float, ours: Interval, figure: float, theirs: Interval, n_tests: int = 1
 ) -> Interval:
-    """The 95% interval of our `value` minus the paper's `figure`, on the kind's scale."""
+    """The 95% interval of our `value` minus the paper's `figure`, on the kind's scale.
+
+    It is widened by Bonferroni's correction if it is one of several tests.
+    """
+    widening = NormalDist().inv_cdf(0.025 / n_tests) / NormalDist().inv_cdf(0.025)
     value, our_low, our_high = map(kind.scale, [value, *ours])
     figure, their_low, their_high = map(kind.scale, [figure, *theirs])
-    below = math.hypot(value - our_low, their_high - figure)
-    above = math.hypot(our_high - value, figure - their_low)
+    below = widening * math.hypot(value - our_low, their_high - figure)
+    above = widening * math.hypot(our_high - value, figure - their_low)
     return value - figure - below, value - figure + above

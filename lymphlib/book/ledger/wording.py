@@ -1,7 +1,9 @@
-"""How claims and findings are put into words, in notebooks and on the scorecard."""
+"""How claims and findings are put into words, and into the HTML of ``templates/``."""
 
-from collections.abc import Mapping
-from html import escape
+from functools import cache
+from typing import Any
+
+import jinja2
 
 from lymphlib.book.ledger.claims import FIGURE, Claim, Finding
 from lymphlib.book.ledger.quantities import RELATIVE_MARGIN, Interval
@@ -15,16 +17,50 @@ VERDICT_COLOURS = {
     "awaits data": YELLOW,
     "untestable": GREY,
 }
-# Why a verdict is inconclusive, by `Finding.why`.
+# By `Finding.why`.
 REASONS = {
-    "wide": "the interval is too wide to tell",
-    "power": "a large P value does not show that there is no effect",
-    "support": "some resamples show it and others don't",
+    "draws": "our draws span it",
+    "wide": "too uncertain to tell",
+    "power": "a large P value settles nothing",
+    "support": "only some resamples show it",
     "null": "shuffled data do as well",
-    "reading": "the bound that we miss is only our reading of the paper's words",
-    "choice": "it turns on {claim.choice}",
-    "gap": "the gap could be due to {claim.gap}",
+    "reading": "near a bound that is only ours",
+    "choice": "our analyses disagree",
+    "gap": "our other data or method may explain it",
+    "family": "may be chance, among so many tests",
 }
+# Otherwise, by the form of the claim: why it agrees, and why it differs.
+PLAIN_REASONS = {
+    "whole": ("equal to the printed digits", "not what is printed"),
+    "part": ("within 10%", "too far off"),
+    "other": ("alike within both studies' errors", "beyond both studies' errors"),
+    "bound": ("on the paper's side", "on the other side"),
+    "direction": ("clearly so", "we rule such an effect out"),
+    "test": ("unlikely by chance", ""),
+    "structure": ("nearly all resamples show it", "hardly any resample shows it"),
+    "statement": ("it holds", "it does not hold"),
+}
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill one of ``templates/``, which may call this module's functions."""
+    return _templates().get_template(template).render(**values)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("lymphlib.book.ledger"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    functions = [claim_anchor, claim_link, interval_text, number, paper_text, reason_text]
+    functions += [small_print, value_text]
+    templates.globals |= {function.__name__: function for function in functions}
+    templates.globals["colours"] = VERDICT_COLOURS
+    return templates
 
 
 def reported_text(claim: Claim) -> str:
@@ -42,7 +78,7 @@ def paper_text(claim: Claim) -> str:
     if claim.figure in {"", claim.reported}:
         return reported_text(claim)
     if claim.is_our_reading:
-        return f"{claim.reported}, which we take as {claim.figure}"
+        return f"{claim.reported} (we take {claim.figure})"
     if str(abs(claim.printed or 0)) in claim.reported:
         return claim.reported
     return f"{reported_text(claim)} ({_with_unit(claim.figure, claim)})"
@@ -57,27 +93,42 @@ def interval_text(interval: Interval | None) -> str:
 
 
 def reason_text(claim: Claim, finding: Finding) -> str:
-    """Why the verdict is inconclusive, or nothing."""
-    return REASONS.get(finding.why, "").format(claim=claim)
+    """Why the claim got its verdict, in a few words."""
+    if finding.verdict in {"untestable", "awaits data"}:
+        return f"needs {claim.needs}" if claim.needs else f"run {claim.awaits}"
+    if finding.why:
+        return REASONS[finding.why]
+    form = claim.rule
+    if form == "figure":
+        form = "bound" if claim.bound else claim.cohort
+    if_agrees, if_differs = PLAIN_REASONS[form]
+    reason = if_differs if finding.verdict == "differs" else if_agrees
+    agreeing, analyses = finding.votes or (1, 1)
+    return reason if agreeing == analyses else f"{reason}, in {agreeing} of {analyses} analyses"
 
 
 def small_print(claim: Claim, finding: Finding) -> str:
     """The data and the rule behind a verdict, and whatever else a fair reader must know."""
+    family = f"{claim.family_size} {claim.family}" if claim.family else ""
+    excuse = f"A miss of up to {_margin_text(claim)} is inconclusive, because of "
     parts = [
         ("", claim.where),
-        ("Inconclusive because ", reason_text(claim, finding)),
-        ("Needs ", claim.needs),
+        ("", claim.note),
+        ("It is counted once, as the same fact as ", claim.same_as),
+        ("Our 95% interval is ", "" if claim.stand_in else interval_text(finding.interval)),
+        ("The paper's 95% interval is ", interval_text(finding.paper_interval)),
         ("Our value only illustrates, with a stand-in: ", claim.stand_in),
-        ("To compute it, run: ", claim.awaits if finding.value is None else ""),
         ("Data: ", claim.data),
         ("Shared patients: ", claim.overlap),
         ("We depart from the paper: ", claim.departure),
         ("Agrees if ", _rule_text(claim)),
+        (excuse, claim.gap),
+        ("To differ, it must allow for being one of ", family),
         ("It must beat 95% of the results with ", claim.null),
-        (f"As we vary {claim.choice}, our value ", _spread_text(finding.spread)),
-        ("", claim.note),
+        (f"As we vary {claim.choice or claim.draw}, our value ", _spread_text(finding.spread)),
     ]
-    return " ".join(f"{opening}{text.strip().rstrip('.')}." for opening, text in parts if text)
+    sentences = [f"{opening}{text.strip().rstrip('.')}." for opening, text in parts if text]
+    return " ".join(" ".join(sentences).split())  # A blank line would end a block of HTML.
 
 
 def _spread_text(spread: Interval | None) -> str:
@@ -102,9 +153,9 @@ def _rule_text(claim: Claim) -> str:
 
 def _figure_rule_text(claim: Claim) -> str:
     if claim.bound:
-        ours = "our 95% interval" if claim.cohort == "other" else "ours"
-        leeway = ", or within 10% of it" if claim.cohort == "part" else ""
-        return f"{ours} lies {claim.bound} the bound{leeway}"
+        return f"ours lies {claim.bound} the bound, with its 95% interval if it has one"
+    if claim.draw:
+        return "the middle 95% of our draws span the paper's figure, or their median meets it"
     return {
         "whole": "it is equal to the printed digits",
         "part": "it is within 10% of the paper's figure",
@@ -126,53 +177,12 @@ def claim_anchor(claim: Claim) -> str:
 
 
 def claim_link(claim: Claim) -> str:
-    """The address of a claim's card, from a page in ``book/``."""
+    """The address of a claim's line, from a page in ``book/``."""
     return f"../notebooks/{claim.page}.html#{claim_anchor(claim)}"
-
-
-def badge(verdict: str) -> str:
-    """A verdict as HTML. Styles are inline so that JupyterLab shows them too."""
-    colour = VERDICT_COLOURS[verdict]
-    style = f"background:{colour}33;border:1px solid {colour};border-radius:1em;padding:0 .6em"
-    return f'<span class="verdict" style="{style};white-space:nowrap">{verdict}</span>'
-
-
-def claim_card(claim: Claim, finding: Finding, choices: Mapping[str, Finding]) -> str:
-    """The paper's figure beside ours, and ours under each of the `choices`, as HTML."""
-    parts = [f"Paper: {_figure_html(paper_text(claim), finding.paper_interval)}"]
-    if finding.value is not None:
-        whose = "Stand-in" if claim.stand_in else "Ours"
-        parts.append(f"{whose}: {_figure_html(value_text(claim, finding), finding.interval)}")
-    # On a narrow screen the line breaks between the parts, and not after "Ours:".
-    figures = " ".join(f"<div>{part}</div>" for part in [*parts, badge(finding.verdict)])
-    primary = "<strong>Primary claim.</strong> " if claim.primary else ""
-    style = f"border-left:4px solid {VERDICT_COLOURS[finding.verdict]};padding:.2em .8em"
-    return (
-        f'<div class="claim" id="{claim_anchor(claim)}" style="{style};margin:.6em 0">'
-        f"<div>{primary}{escape(claim.statement)}</div>"
-        f'<div style="display:flex;flex-wrap:wrap;column-gap:1.5em">{figures}</div>'
-        f'<div style="font-size:85%;opacity:.8">{escape(small_print(claim, finding))}</div>'
-        f"{_choices_html(claim, choices)}</div>"
-    )
-
-
-def _choices_html(claim: Claim, choices: Mapping[str, Finding]) -> str:
-    if not choices:
-        return ""
-    items = "".join(
-        f"<li>{escape(label)}: {_figure_html(value_text(claim, found), found.interval)}, "
-        f"{found.verdict}</li>"
-        for label, found in choices.items()
-    )
-    summary = f"<summary>The {len(choices)} analyses, one by one</summary>"
-    return f'<details style="font-size:85%">{summary}<ul>{items}</ul></details>'
-
-
-def _figure_html(text: str, interval: Interval | None) -> str:
-    limits = f" (95% interval {interval_text(interval)})" if interval else ""
-    return f"<strong>{escape(text)}</strong>{limits}"
 
 
 def _with_unit(text: str, claim: Claim) -> str:
     unit = claim.unit or claim.quantity.unit
+    if unit.endswith("="):  # As in "P = 0.02", and "P <0.001".
+        return f"{unit.removesuffix(' =') if text[0] in '<>≤≥' else unit} {text}"
     return f"{text}{unit}" if unit.startswith("%") else f"{text} {unit}".strip()

@@ -1,5 +1,7 @@
 """Read the ledger's findings out of the executed notebooks."""
 
+from itertools import chain
+
 from lymphlib.book.ledger.audit import Entry, fail_on
 from lymphlib.book.ledger.checks import RECORD_KEY
 from lymphlib.book.ledger.claims import Claim, Finding, Paper, finding_from
@@ -19,7 +21,7 @@ def collect(claims: list[Claim], runs: list[Run]) -> list[Entry]:
     problems = []
     for run in runs:
         for cell in run.executed.cells if run.executed else []:
-            for record in records(cell, RECORD_KEY):
+            for record in chain.from_iterable(records(cell, RECORD_KEY)):
                 if pages.get(record["id"]) != run.notebook.name:
                     problems.append(f"{record['id']} does not belong to {run.notebook.name}.")
                 elif record["id"] in found:

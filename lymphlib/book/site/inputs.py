@@ -47,17 +47,20 @@ def gather_data(notebooks: list[Notebook]) -> Data:
             data.lacking[name] = str(outcome)
     for name in sorted({name for notebook in notebooks for name in notebook.geo}):
         try:
-            data.series[name] = _series_digest(name)
+            users = [notebook for notebook in notebooks if name in notebook.geo]
+            data.series[name] = _series_digest(name, users)
         except LymphlibError as error:
             data.lacking[name] = str(error)
     return data
 
 
-def _series_digest(name: str) -> str:
+def _series_digest(name: str, users: list[Notebook]) -> str:
     """Download a series into the cache. GEO has no checksums, so we digest what we read."""
-    from lymphlib.datasets.geo import load_geo
+    from lymphlib.datasets.geo import load_geo, load_series
 
-    cohort = load_geo(name)
+    # Only `load_geo` reads the array's annotation from GEO too.
+    needs_annotation = any("load_geo" in repr(notebook.content) for notebook in users)
+    cohort = load_geo(name) if needs_annotation else load_series(name)
     labels = cohort.samples.to_csv() + cohort.features.to_csv()
     return _hash([cohort.expression.to_numpy().tobytes(), labels.encode()])
 

@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 from lymphlib.book.ledger.claims import Claim, Finding
 from lymphlib.book.ledger.quantities import KINDS, difference_interval, share_interval
 from lymphlib.book.ledger.rules import Evidence, judge, over_choices
-from lymphlib.book.ledger.wording import small_print
+from lymphlib.book.ledger.wording import reason_text
 from lymphlib.errors import BuildError
 
 SHUFFLES = [step / 20 for step in range(19)]
@@ -29,6 +29,10 @@ PRINTED_EFFECT = replace(WORSE, figure="3", n=200)
 ALIKE = claim("direction", "other", kind="points", side="neither")
 MOST = claim("figure", "other", ">50", kind="share")
 CROWDED = claim("direction", "other", side="above", null="genes shuffled")
+GENES = claim("figure", "part", "27", gap="34 patients")
+SMALL_RISK = claim("figure", "part", "1.2", kind="ratio", gap="34 patients")
+DRAWN = claim("figure", "part", "88", kind="share", draw="the training set", gap="34 patients")
+ONE_OF_TWENTY = replace(SHARE, family="frequencies", family_size=20)
 CASES = [
     (claim("figure", "whole", "2.30"), Evidence(2.304), "reproduced"),
     (claim("figure", "whole", "2.30"), Evidence(2.31), "differs"),
@@ -40,7 +44,21 @@ CASES = [
     (claim("figure", "whole", "<0.001", kind="p value"), Evidence(0.00105), "differs"),
     (claim("figure", "part", "27"), Evidence(29.7), "reproduced"),
     (claim("figure", "part", "27"), Evidence(51, (12, 99)), "differs"),
-    (claim("figure", "part", "27", gap="the split"), Evidence(51), "gap"),
+    (GENES, Evidence(33), "gap"),
+    (GENES, Evidence(34), "differs"),  # More than a quarter off.
+    (SMALL_RISK, Evidence(1.02), "gap"),
+    (SMALL_RISK, Evidence(0.98), "differs"),  # Within the margin, but reversed.
+    (SMALL_RISK, Evidence(1.9), "differs"),
+    (DRAWN, Evidence(70, draws=range(50, 89)), "draws"),
+    (DRAWN, Evidence(70, draws=[85] * 39), "reproduced"),
+    (DRAWN, Evidence(88, draws=[75] * 39), "gap"),
+    (DRAWN, Evidence(88, draws=range(49, 88)), "differs"),
+    (DRAWN, Evidence(60, draws=[*[60] * 99, 90]), "differs"),  # One freak draw is not enough.
+    (ONE_OF_TWENTY, Evidence(31.5, n=620), "replicated"),
+    (ONE_OF_TWENTY, Evidence(41.5, n=620), "family"),
+    (ONE_OF_TWENTY, Evidence(46, n=620), "differs"),
+    (replace(MOST, cohort="part"), Evidence(75, n=4), "wide"),
+    (replace(MOST, cohort="part"), Evidence(46), "differs"),
     (claim("figure", "part", "21 and 14", figure="21"), Evidence(20), "reproduced"),
     (SHARE, Evidence(31.5, n=620), "replicated"),
     (SHARE, Evidence(35.5, n=620), "wide"),  # Our interval alone would exclude the paper's figure.
@@ -54,7 +72,8 @@ CASES = [
     (MOST, Evidence(30, n=100), "differs"),
     (replace(MOST, reported="most", figure=">50"), Evidence(30, n=100), "differs"),
     (replace(MOST, reported="over 80%", figure=">80"), Evidence(30, n=100), "differs"),
-    (replace(MOST, reported="nearly all", figure=">80"), Evidence(30, n=100), "reading"),
+    (replace(MOST, reported="nearly all", figure=">80"), Evidence(70, n=100), "reading"),
+    (replace(MOST, reported="nearly all", figure=">80"), Evidence(30, n=100), "differs"),
     (WORSE, Evidence(1.3, (1.1, 1.5)), "replicated"),
     (WORSE, Evidence(1.41, (0.96, 2.07)), "wide"),
     (WORSE, Evidence(1.0, (0.8, 1.25)), "differs"),
@@ -84,15 +103,31 @@ CASES = [
 def test_verdicts(entry, evidence, outcome):
     finding = judge(entry, evidence)
     assert (finding.why or finding.verdict) == outcome
-    assert (finding.verdict == "inconclusive") == bool(finding.why)
-    assert ("Inconclusive because" in small_print(entry, finding)) == bool(finding.why)
+    assert (finding.verdict == "inconclusive") == (finding.why not in {"", "draws"})
+    assert reason_text(entry, finding)
 
 
-def test_a_verdict_stands_only_if_every_choice_gives_it():
-    main = Finding("replicated", 2)
-    assert over_choices(main, [Finding("replicated", 3)]) == replace(main, spread=(2, 3))
-    for verdict in ["differs", "inconclusive"]:
-        assert over_choices(main, [Finding(verdict, 1)]).why == "choice"
+@pytest.mark.parametrize(
+    ("analyses", "outcome"),
+    [
+        ("rrrr", "replicated"),
+        ("irrr", "replicated"),
+        ("rrii", "choice"),
+        ("rri", "choice"),
+        ("rrrrrrrd", "choice"),
+        ("dddi", "differs"),
+        ("iiii", "wide"),
+    ],
+)
+def test_a_verdict_needs_three_quarters_of_the_choices_and_no_opposite(analyses, outcome):
+    by_letter = {"r": ("replicated", ""), "d": ("differs", ""), "i": ("inconclusive", "wide")}
+    findings = []
+    for value, letter in enumerate(analyses):
+        verdict, why = by_letter[letter]
+        findings.append(Finding(verdict, value, why=why))
+    finding = over_choices(findings[0], findings[1:])
+    assert (finding.why or finding.verdict) == outcome
+    assert (finding.value, finding.spread) == (0, (0, len(analyses) - 1))
 
 
 def test_the_interval_of_a_difference_of_shares_is_newcombes():
@@ -128,6 +163,10 @@ def test_a_paper_without_an_error_gets_ours_at_its_own_size():
         (SHARE, {"null": "shuffles"}, "side"),
         (SHARE, {"rule": "statement", "test": "it is"}, "other patients"),
         (SHARE, {"awaits": "a command", "pin": Finding("differs")}, "no pin"),
+        (WORSE, {"cohort": "part", "gap": "luck"}, "a margin bounds it"),
+        (SHARE, {"draw": "the seed"}, "own data"),
+        (WORSE, {"family": "ratios"}, "a figure on other patients"),
+        (WORSE, {"rule": "test", "primary": "X"}, "able to differ"),
         (WORSE, {"unit": ""}, "unit"),
         (WORSE, {"kind": "share"}, "no effect"),
         (ALIKE, {"kind": "number"}, "margin"),
@@ -150,6 +189,8 @@ def test_an_entry_cannot_escape_the_rules(entry, change, message):
         (PRINTED_EFFECT, Evidence(1, (0.5, 2)), "our `n`"),
         (CROWDED, Evidence(1, (0.5, 2)), "null"),
         (CROWDED, Evidence(1, null=SHUFFLES[:5]), "19 shuffles"),
+        (DRAWN, Evidence(88), "`draws`"),
+        (DRAWN, Evidence(88, draws=[88] * 38), "39 draws"),
     ],
 )
 def test_a_notebook_cannot_escape_the_rules(entry, evidence, message):

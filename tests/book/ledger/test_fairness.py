@@ -1,9 +1,10 @@
-"""Simulate a paper's study and ours, and count how often each rule on other patients errs.
+"""Simulate a paper's study and ours, and count how often each rule errs.
 
 Each scenario takes a generator and whether the claim is true, and gives a claim with our evidence.
 """
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -126,6 +127,21 @@ def edge_with_six_close_rivals(rng, is_true):
     return claim("structure"), Evidence(100 * (winners == 0).mean())
 
 
+def figure_among_training_sets(rng, is_true):
+    """The paper's accuracy is one draw. A false one is twenty points above what draws give."""
+    theirs, *ours = percent(rng, np.full(41, 0.75), 108)
+    printed = f"{theirs + (0 if is_true else 20):.0f}"
+    entry = claim("figure", printed, kind="share", cohort="part", draw="the split", gap="patients")
+    return entry, Evidence(ours[0], draws=ours[1:])
+
+
+def figure_with_a_stated_gap(rng, is_true):
+    alive = 100.0 * (rng.random(274) < 0.6)
+    printed = f"{alive.mean() + (0 if is_true else 20):.0f}"
+    entry = claim("figure", printed, kind="survival", cohort="part", gap="34 patients")
+    return entry, Evidence(alive[:240].mean())
+
+
 def p_value_without_a_direction(rng, is_true):
     return claim("test"), Evidence(rng.beta(0.05 if is_true else 1, 1))
 
@@ -167,6 +183,15 @@ def test_a_true_claim_seldom_differs_and_a_false_one_is_caught(scenario):
     assert if_false["replicated"] <= 0.01
 
 
+@pytest.mark.parametrize("scenario", [figure_among_training_sets, figure_with_a_stated_gap])
+def test_neither_a_draw_nor_a_gap_lets_a_false_figure_pass(scenario):
+    if_true, if_false = rates(scenario, is_true=True), rates(scenario, is_true=False)
+    assert if_true["reproduced"] >= 0.95
+    assert if_true["differs"] <= 0.01
+    assert if_false["reproduced"] <= 0.02
+    assert if_false["differs"] >= 0.85
+
+
 @pytest.mark.parametrize("scenario", [p_value_without_a_direction, statistic_against_shuffles])
 def test_a_bare_test_never_differs_and_seldom_agrees_with_nothing(scenario):
     if_true, if_false = rates(scenario, is_true=True), rates(scenario, is_true=False)
@@ -175,12 +200,42 @@ def test_a_bare_test_never_differs_and_seldom_agrees_with_nothing(scenario):
     assert if_false["replicated"] <= ABOUT_FIVE_PERCENT
 
 
-def test_more_choices_do_not_give_more_chances_to_differ():
+def over_eight_choices(rng, log_ratio):
+    """Eight analyses of the same patients, so most of their error is shared."""
+    entry = claim("direction", kind="ratio", side="above")
+    error = 0.13  # That of 400 patients.
+    ratios = np.exp(log_ratio + error * (0.9 * rng.normal() + np.sqrt(0.19) * rng.normal(size=8)))
+    arm = np.exp(1.96 * error)
+    main, *others = (judge(entry, Evidence(r, (r / arm, r * arm))) for r in ratios)
+    return over_choices(main, others).verdict
+
+
+def choice_rates(ratio):
     rng = np.random.default_rng(2007)
+    verdicts = Counter(over_eight_choices(rng, np.log(ratio)) for _ in range(N_STUDIES))
+    return Counter({verdict: count / N_STUDIES for verdict, count in verdicts.items()})
 
-    def verdict(is_true):
-        main, *others = (judge(*direction_as_small_as_the_margin(rng, is_true)) for _ in range(3))
-        return over_choices(main, others).verdict
 
-    assert sum(verdict(True) == "differs" for _ in range(300)) <= 3
-    assert sum(verdict(False) == "differs" for _ in range(300)) >= 200
+def test_a_vote_among_choices_judges_and_gives_no_more_chances_to_err():
+    as_small_as_the_margin, none, reverse = (choice_rates(ratio) for ratio in [1.5, 1, 0.9])
+    assert as_small_as_the_margin["differs"] <= 0.025
+    assert as_small_as_the_margin["replicated"] >= 0.75
+    assert none["replicated"] <= 0.025
+    assert reverse["differs"] >= 0.9
+
+
+def family_rate(family_size, is_true=True):
+    """How often any of twenty frequencies differs. If `is_true` is False, the first is false."""
+    rng, n_tables = np.random.default_rng(2013), N_STUDIES // 5
+    n_differing = 0
+    for _ in range(n_tables):
+        table = [common_share(rng, is_true or row > 0) for row in range(20)]
+        findings = [judge(replace(entry, family_size=family_size), ours) for entry, ours in table]
+        n_differing += any(finding.verdict == "differs" for finding in findings)
+    return n_differing / n_tables
+
+
+def test_a_table_of_true_frequencies_seldom_has_one_that_differs():
+    assert family_rate(family_size=1) > 0.5
+    assert family_rate(family_size=20) <= 0.1  # 5%, and three standard errors.
+    assert family_rate(family_size=20, is_true=False) >= 0.85

@@ -1,4 +1,4 @@
-"""Hopp's analysis on a made-up series with the size and layout of GSE4475, and planted subtypes."""
+"""Hopp's analysis on a made-up series with the patients and layout of GSE4475."""
 
 import numpy as np
 import pandas as pd
@@ -22,12 +22,13 @@ MARKERS = {
     "HUMMEL_BURKITTS_LYMPHOMA_UP": 0,
     "HUMMEL_BURKITTS_LYMPHOMA_DN": 3,
 }
+ABC_GENES = ["IRF4", "PIM1", "CCND2", "SH3BP5", "ENTPD1"]
 HAZARDS = np.array([0.3, 4, 4, 1])
 
 
-def characteristics():
+def characteristics(hazards=HAZARDS):
     rng = np.random.default_rng(1)
-    death, last_seen = rng.exponential(60 / HAZARDS[SUBTYPE]), rng.uniform(30, 150, 221)
+    death, last_seen = rng.exponential(60 / hazards[SUBTYPE]), rng.uniform(30, 150, 221)
     columns = {
         "Age": rng.integers(5, 90, 221),
         "Morphologic.diagnosis": np.where(SUBTYPE == 0, "atypical BL", "DLBCL"),
@@ -40,21 +41,22 @@ def characteristics():
     return table
 
 
-def arrays():
+def arrays(subtype_of=SUBTYPE):
     """Each subtype raises its own probes, and lowers those of the subtype opposite."""
     rng, names = np.random.default_rng(0), load_platform("GPL96")
-    unnamed = [f"made_up_{number}_at" for number in range(22_283 - len(names))]
-    names = names.reindex([*names.index, *unnamed])
+    sets = load_gene_sets("literature", "go_process")
+    marked = [*ABC_GENES, *(gene for name in MARKERS for gene in sets[name][:60])]
+    names = names[names.isin(marked) | (rng.random(len(names)) < 0.1)]
     values = rng.normal(8, 1.5, len(names)) + rng.normal(0, 0.5, (221, len(names)))
-    sets, owner = load_gene_sets("literature", "go_process"), np.full(len(names), -1)
-    owner[rng.choice(len(names), 2400, replace=False)] = np.arange(2400) % 4
+    owner = np.full(len(names), -1)
+    owner[rng.choice(len(names), 400, replace=False)] = np.arange(400) % 4
     for name, subtype in MARKERS.items():
         owner[names.isin(sets[name])] = subtype
-    owner[names.isin(["IRF4", "PIM1", "CCND2", "SH3BP5", "ENTPD1"])] = 1
+    owner[names.isin(ABC_GENES)] = 1
     strength = rng.uniform(0.8, 1.6, len(names)) * np.where(np.isin(owner, [0, 3]), 1.5, 1)
     for subtype in range(4):
-        values[np.equal(SUBTYPE, subtype)] += strength * (owner == subtype)
-        values[np.equal(SUBTYPE, subtype)] -= strength * (owner == 3 - subtype)
+        values[subtype_of == subtype] += strength * (owner == subtype)
+        values[subtype_of == subtype] -= strength * (owner == 3 - subtype)
     return pd.DataFrame(values, SAMPLES, names.index)
 
 
@@ -68,17 +70,31 @@ def verdicts(real_book):
 
 
 def test_planted_subtypes_and_their_survival_are_reproduced(geo, real_book):
-    serve(geo, arrays(), characteristics())
+    described = characteristics()
+    described.loc[SAMPLES[1:4], "Survival.Status"] = "emigrated"
+    serve(geo, arrays(), described)
     run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
     assert run.executed, run.why_not
     found = verdicts(real_book)
+    assert "`emigrated` (3)" in str(run.executed.cells)
     assert "awaits data" not in found.values()
     planted = ["burkitt_corners", "hummel_signature", "four_subtypes", "hallmarks"]
     planted += ["consensus_agrees", "burkitt_survival", "intermediate_survival"]
     assert {name: found[name] for name in planted} == dict.fromkeys(planted, "reproduced")
-    assert real_book.entries["hopp2013.four_subtypes"].finding.value == 0
+    assert real_book.entries["hopp2013.four_subtypes"].finding.value == 4
     # Four tight clusters have no ring, and nobody's biopsy is contaminated.
     assert "reproduced" not in [found["ring"], found["network_connected"], found["named_outliers"]]
+
+
+def test_two_subtypes_and_the_opposite_survival_differ(geo, real_book):
+    # Only Burkitt lymphoma stands apart. It does badly, and the rest do alike.
+    only_two = np.where(SUBTYPE == 0, 0, 3)
+    serve(geo, arrays(only_two), characteristics(hazards=np.array([6, 1, 1, 1])))
+    run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
+    assert run.executed, run.why_not
+    found = verdicts(real_book)
+    for name in ["four_subtypes", "intermediate_survival", "burkitt_survival"]:
+        assert found[name] == "differs", name
 
 
 def test_an_unexpected_series_is_described_and_its_claims_still_await(geo, real_book):
@@ -95,17 +111,21 @@ def test_an_unexpected_series_is_described_and_its_claims_still_await(geo, real_
     ("change", "found"),
     [
         ("class", r"found non-mBL \(129\), intermediate \(48\), BL \(44\)"),
-        ("probes", "found 20, of which"),
+        ("probes", "found 20, of which 0"),
         ("scale", "found values from 256.0 to 256.0"),
-        ("status", "follow-up that can be read.*maybe"),
     ],
 )
-def test_the_loader_says_what_it_found(geo, monkeypatch, change, found):
-    probes = load_platform("GPL96").index[:20]
-    if change != "probes":
-        monkeypatch.setattr("lymphlib.datasets.hummel.N_PROBES", len(probes))
-    replaced = {"class": {"mBL": "BL"}, "status": {"dead": "maybe"}}.get(change, {})
+def test_the_loader_says_what_it_found(geo, change, found):
+    probes = load_platform("GPL96").dropna().index[:20] + ("_x" if change == "probes" else "")
     values = pd.DataFrame(256.0 if change == "scale" else 12.0, SAMPLES, probes)
-    serve(geo, values, characteristics().replace(replaced))
+    serve(geo, values, characteristics().replace({"mBL": "BL"} if change == "class" else {}))
     with pytest.raises(InputError, match=found):
         load_hummel()
+
+
+def test_a_status_that_we_cannot_read_is_missing_and_stops_nothing(geo):
+    described = characteristics().replace({"dead": "maybe"})
+    serve(geo, pd.DataFrame(12.0, SAMPLES, load_platform("GPL96").dropna().index[:20]), described)
+    samples = load_hummel().samples
+    assert samples["event"].eq(0).equals(described["Survival.Status"].eq("alive").rename(None))
+    assert samples.loc[samples["status"].eq("maybe").fillna(False), "event"].isna().all()

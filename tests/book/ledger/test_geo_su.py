@@ -26,10 +26,9 @@ def characteristics(diagnoses, first_number=0):
 
 def serve(geo, name, values, described):
     geo.add_series(name, values, described, platform="GPL570", layout=LAYOUT)
-    geo.add_platform("GPL570", pd.Series("MADEUP", values.columns))
 
 
-def planted_arrays():
+def planted_arrays(n_changed):
     """460 lymphomas in two batches, of which the first is like the paper's; and 6 cell lines."""
     rng = np.random.default_rng(0)
     kept = np.repeat([ABC, GCB, UNCLASSIFIED, "PMBL"], [78, 80, 30, 31])
@@ -39,10 +38,9 @@ def planted_arrays():
 
     genes = datasets.load_probe_genes()["symbol"]
     genes = genes[~genes.index.duplicated(keep=False)]
-    genes = genes.reindex([*genes.index, *(f"9{n}_at" for n in range(54_675 - len(genes)))])
     in_dogs = mixture.one_to_one(datasets.load_homologene("dog"))["human"]
-    tested = in_dogs[in_dogs.isin(genes)]
-    changed = tested.sample(frac=190 / 6566, random_state=0)
+    genes = genes[genes.isin(in_dogs)].drop_duplicates().head(6600)
+    changed = genes.sample(frac=n_changed / 6566, random_state=0)
 
     def by_probe(gene_values):
         return genes.map(pd.Series(gene_values, changed)).fillna(0).to_numpy(dtype=float)
@@ -54,9 +52,8 @@ def planted_arrays():
     return pd.DataFrame(values, described.index, genes.index), described
 
 
-@NEEDS
-def test_the_notebook_finds_what_was_planted(geo, real_book):
-    values, described = planted_arrays()
+def run_on_planted_arrays(geo, real_book, n_changed):
+    values, described = planted_arrays(n_changed)
     # 420 and 203 arrays. Of the 157 in both, some have a new name in the second series.
     first, second = described.index[:173].append(described.index[219:]), described.index[16:219]
     serve(geo, "GSE10846", values.loc[first], described)
@@ -66,14 +63,26 @@ def test_the_notebook_finds_what_was_planted(geo, real_book):
 
     run = real_book.run("su2013/05", geo=True)[NOTEBOOK]
     assert run.executed, run.why_not
-    found = {name.partition(".")[2]: entry.finding for name, entry in real_book.entries.items()}
+    assert not [path for path in geo.requests if "/series/" not in path]  # No annotation.
+    return {name.partition(".")[2]: entry.finding for name, entry in real_book.entries.items()}
+
+
+@NEEDS
+def test_a_count_of_genes_far_from_the_papers_differs(geo, real_book):
+    found = run_on_planted_arrays(geo, real_book, n_changed=20)
+    assert found["genes_strict_fdr"].verdict == "differs"
+
+
+@NEEDS
+def test_the_notebook_finds_what_was_planted(geo, real_book):
+    found = run_on_planted_arrays(geo, real_book, n_changed=190)
     assert (found["arrays"].value, found["patients_analysed"].value) == (460, 156)
     assert found["batches"].verdict == "reproduced"
     assert found["genes_strict_fdr"].value == pytest.approx(190, rel=0.02)
     assert found["genes_strict_fdr"].verdict == "reproduced"
     # No weak effect was planted, so the loose list is far shorter than the paper's.
     assert found["genes_loose_fdr"].value == pytest.approx(190, rel=0.15)
-    assert found["genes_loose_fdr"].verdict == "inconclusive"
+    assert found["genes_loose_fdr"].verdict == "differs"
     # Good starts call everyone rightly, and the odd array ruins the furthest pair.
     for name, ruined in [("errors_loose_fdr", 50), ("all_abc_wrong", 100)]:
         assert found[name].spread == pytest.approx((0, ruined), abs=3)
@@ -83,8 +92,8 @@ def test_the_notebook_finds_what_was_planted(geo, real_book):
 def serve_small(geo, described):
     values = pd.DataFrame(np.random.default_rng(0).normal(8, 1, (len(described), 30)))
     values = values.set_axis(described.index).add_suffix("_at")
-    for name in ["GSE10846", "GSE11318-GPL570"]:
-        serve(geo, name, values, described)
+    serve(geo, "GSE10846", values, described)
+    serve(geo, "GSE11318-GPL570", values.add_prefix("other_"), described)
 
 
 @NEEDS
@@ -101,7 +110,7 @@ def test_series_that_are_not_as_expected_leave_the_claims_waiting(geo, real_book
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({}, "over 50,000 probes without gaps; found 30 and 30"),
+        ({}, "share most of their probes; found 30 and 30"),
         ({"Follow up status": "deceased"}, "Expected DEAD or ALIVE .* found deceased"),
         ({"Final microarray diagnosis": "type 1"}, "Expected ABC DLBCL .* found type 1"),
     ],

@@ -1,15 +1,20 @@
 """The ledger's calls and pins on a toy paper, and what the real ledgers must hold."""
 
+import math
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from lymphlib.book.ledger import checks as ledger_module
-from lymphlib.book.ledger.audit import check_pins, write_pins
+from lymphlib.book.ledger.audit import Entry, check_pins, write_pins
 from lymphlib.book.ledger.checks import Ledger
-from lymphlib.book.ledger.claims import read_paper, read_papers
-from lymphlib.book.ledger.headlines import readme_files
+from lymphlib.book.ledger.claims import Finding, read_paper, read_papers
+from lymphlib.book.ledger.quantities import share_interval
+from lymphlib.book.ledger.rules import Evidence, judge
+from lymphlib.book.ledger.scorecard import readme_text, tally, write_scorecard
 from lymphlib.book.project import packaged_sources
 from lymphlib.book.site.findings import collect
 from lymphlib.errors import BuildError
@@ -20,6 +25,7 @@ RISK = """rule="figure"\nkind="ratio"\nunit="times the hazard"\nn=900\ncohort="o
 overlap="none known"\nchoice="the seed"\ndeparture="no LOESS\""""
 GENES = 'rule="figure"\nkind="number"\nunit="genes"\ncohort="part"\ndata="D"\nawaits="make it"'
 DOGS = 'rule="untestable"\nneeds="the dogs"\nstand_in="mice"\nunit="%"'
+CATS = 'rule="untestable"\nneeds="the cats"'
 
 
 @pytest.fixture
@@ -27,6 +33,7 @@ def toy(tmp_path, monkeypatch):
     path = tmp_path / "data" / "claims" / "toy.toml"
     path.parent.mkdir(parents=True)
     entries = [("risk", "2.3", RISK), ("genes", "190", GENES), ("dogs", "10.9", DOGS)]
+    entries.append(("cats", "<b>5", CATS))
     path.write_text('title="T"\ntopic="T"\n' + "".join(ENTRY.format(*entry) for entry in entries))
     monkeypatch.chdir(tmp_path)
     cell = new_code_cell()
@@ -42,6 +49,7 @@ def toy(tmp_path, monkeypatch):
     other_seed = {"value": 1.2, "interval": (1.0, 1.44)}
     ledger.check("risk", 2.2, interval=(1.9, 2.55), n=900, choices={"seed 1": other_seed})
     ledger.illustrate("dogs", 20.7)
+    ledger.untestable("dogs", "cats")
     return SimpleNamespace(
         ledger=ledger,
         path=path,
@@ -50,13 +58,25 @@ def toy(tmp_path, monkeypatch):
     )
 
 
-def test_a_card_shows_both_studies_and_every_choice(toy):
-    risk, dogs = toy.cards()
-    assert risk.count("95% interval 1.99 to 2.66") == 1
-    for words in ["2.2 times the hazard", "turns on the seed", "seed 1", "differs", "no LOESS"]:
-        assert words in risk
+def test_a_claim_is_one_line_with_the_rest_folded(toy):
+    risk = BeautifulSoup(toy.cards()[0], "html.parser").details
+    line = " ".join(risk.summary.text.split())
+    assert line == (
+        "inconclusive S Paper: 2.3 times the hazard, ours: 2.2 times the hazard; "
+        "our analyses disagree."
+    )
+    assert not risk.has_attr("open")
+    for words in ["95% interval is 1.99 to 2.66", "vary the seed", "seed 1", "differs", "no LOESS"]:
+        assert words in risk.div.text
     assert toy.ledger.verdict("risk") == "inconclusive"
-    assert "Stand-in: <strong>20.7%" in dogs
+
+
+def test_untestable_claims_share_a_table(toy):
+    _, table = toy.cards()
+    dogs, cats = BeautifulSoup(table, "html.parser").select("tr.claim")
+    assert [cell.text for cell in dogs("td")[1:]] == ["10.9%", "20.7%"]
+    assert [cell.text for cell in cats("td")[1:]] == ["<b>5", "–"]
+    assert "needs the cats" in cats.text
     assert toy.ledger.verdict("dogs") == "untestable"
 
 
@@ -68,7 +88,7 @@ def test_a_claim_that_awaits_data_is_never_pinned_and_fails_no_build(toy, tmp_pa
         toy.ledger.check("genes", genes)
     with pytest.raises(BuildError, match="have moved"):
         check_pins(toy.entries())
-    assert len(write_pins(tmp_path, toy.entries())) == 2
+    assert len(write_pins(tmp_path, toy.entries())) == 3
     check_pins(toy.entries())
     assert toy.entries()[1].finding.verdict == verdict
     claims = read_paper(toy.path).claims
@@ -100,14 +120,60 @@ def test_each_paper_is_pinned_explained_and_has_its_headline(paper):
     claims = paper.claims.values()
     assert not [c.id for c in claims if not (c.pin or c.awaits)]
     assert not [c.id for c in claims if c.pin and c.pin.verdict == "differs" and not c.note]
-    assert paper.summary
+    assert (packaged_sources() / f"book/_static/{paper.key}.png").is_file()
     assert 3 <= len(paper.primary) <= 5
     assert all(len(claim.primary) <= 45 for claim in paper.primary)
 
 
+def evidence_at(claim, value):
+    """Evidence of this value, no more precise than what we really have."""
+    pin, kind = claim.pin or Finding("awaits data"), claim.quantity
+    if claim.kind == "share" and pin.interval:
+        n = min(range(1, 1000), key=lambda n: math.dist(share_interval(pin.value, n), pin.interval))
+        return Evidence(value, n=n, draws=[value] * 39 if claim.draw else ())
+    low, high = pin.interval or (1, 2)
+    arm = (kind.scale(high) - kind.scale(low)) / 2
+    interval = kind.unscale(kind.scale(value) - arm), kind.unscale(kind.scale(value) + arm)
+    return Evidence(value, interval if claim.rule == "direction" else None)
+
+
+PRIMARY = [claim for paper in PAPERS for claim in paper.primary if claim.rule != "untestable"]
+
+
+@pytest.mark.parametrize("claim", PRIMARY, ids=lambda claim: claim.id)
+def test_every_primary_claim_can_agree_and_can_differ(claim):
+    values = [3, 1 / 3] if claim.kind == "ratio" else [float(claim.printed or 0), 100, 0.5, -0.5, 0]
+    lowest, highest = claim.quantity.limits
+    without_null = replace(claim, null="")
+    verdicts = {
+        judge(without_null, evidence_at(claim, value)).verdict
+        for value in values
+        if lowest <= value <= highest
+    }
+    assert "differs" in verdicts
+    assert verdicts & {"reproduced", "replicated"}
+
+
+def pinned_entries():
+    claims = [claim for paper in PAPERS for claim in paper.claims.values()]
+    return [Entry(claim, claim.pin or Finding("awaits data"), checked=False) for claim in claims]
+
+
+def test_a_family_knows_its_size_and_one_fact_counts_once():
+    jiang = next(paper for paper in PAPERS if paper.key == "jiang2007")
+    assert jiang.claims["gain_5p"].family_size == 20
+    one_fact = [e for e in pinned_entries() if e.claim.name in {"pathway_18", "main_3q"}]
+    assert len(one_fact) == 2
+    assert tally(one_fact)["claims"] == 1
+
+
+def test_a_story_that_the_verdicts_contradict_fails_the_build(tmp_path):
+    overturned = [replace(entry, finding=Finding("differs", 1)) for entry in pinned_entries()]
+    with pytest.raises(BuildError, match="Rewrite the story"):
+        write_scorecard(tmp_path, PAPERS, overturned)
+
+
 def test_the_readme_is_in_step_with_the_ledger():
-    files = readme_files(packaged_sources())
-    stale = [path.name for path, text in files.items() if path.read_text(encoding="utf-8") != text]
-    assert not stale, "Run `python book/update_readme.py`."
-    readme = files[packaged_sources() / "README.md"]
-    assert all(f"| {paper.summary} |" in readme for paper in PAPERS)
+    readme = (packaged_sources() / "README.md").read_text(encoding="utf-8")
+    assert readme == readme_text(packaged_sources()), "Run `python book/update_readme.py`."
+    assert readme.count("**We found**") == len(PAPERS)
