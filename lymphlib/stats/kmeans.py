@@ -7,7 +7,6 @@ would take longer than the work. Here all runs share each matrix product.
 import numpy as np
 
 MOST_STEPS = 300
-STEPS_ON_EACH = 8
 
 
 def nearest_centre(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -66,7 +65,7 @@ def best_k_means(
 
 
 def k_means_on_each(
-    tables: np.ndarray, starts: np.ndarray
+    tables: np.ndarray, starts: np.ndarray, n_steps: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A few steps of k-means on many centred tables at once, such as those of a simulated null.
 
@@ -78,7 +77,7 @@ def k_means_on_each(
     points = tables.astype(np.float32)
     columns = np.ascontiguousarray(points.transpose(0, 2, 1))
     centres = starts.astype(np.float32).swapaxes(1, 2).reshape(n_tables, -1, n_dimensions)
-    for _ in range(STEPS_ON_EACH):
+    for _ in range(n_steps):
         scores = centres @ columns - (centres**2).sum(axis=2, keepdims=True) / 2
         scores = scores.reshape(n_tables, k, -1)
         members = scores == scores.max(axis=1, keepdims=True)

@@ -5,6 +5,7 @@ from scipy.fft import dct, idct
 
 BINS = 64
 BANDWIDTHS = np.geomspace(0.02, 3, 35)  # As shares of the range. The last leaves all flat.
+DAMPING = np.exp(-0.5 * (np.pi * np.arange(BINS) * BANDWIDTHS[:, None]) ** 2)
 DENSITIES = np.geomspace(0.2, 5, 40)  # As multiples of the mean density.
 N_UNIFORM = 499
 
@@ -16,8 +17,7 @@ def unimodal_density(values: np.ndarray) -> np.ndarray:
     that symmetry, and blurring damps each of them by a factor of its own.
     """
     counts = np.histogram(values, BINS)[0]
-    damping = np.exp(-0.5 * (np.pi * np.arange(BINS) * BANDWIDTHS[:, None]) ** 2)
-    densities = idct(dct(counts / len(values)) * damping).round(9)
+    densities = idct(dct(counts / len(values)) * DAMPING).round(9)
     slopes = np.diff(densities)
     has_fallen = np.logical_or.accumulate(slopes < 0, axis=1)
     has_one_peak = ~(has_fallen & (slopes > 0)).any(axis=1)

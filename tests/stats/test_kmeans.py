@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
-from lymphlib.stats.kmeans import STEPS_ON_EACH, best_k_means, k_means, k_means_on_each
+from lymphlib.stats.kmeans import best_k_means, k_means, k_means_on_each
 
 
 @given(st.integers(0, 1000))
@@ -43,9 +43,9 @@ def test_each_table_gets_the_clusters_of_as_many_steps_on_its_own(seed):
     tables = np.random.default_rng(seed).normal(size=(3, 40, 2))
     tables -= tables.mean(axis=1, keepdims=True)
     starts = tables[:, :6].reshape(3, 2, 3, 2)
-    labels, sizes, between = k_means_on_each(tables, starts)
+    labels, sizes, between = k_means_on_each(tables, starts, 5)
     for table, run in np.ndindex(3, 2):
-        own, _ = k_means(tables[table], starts[table, run][None], max_steps=STEPS_ON_EACH - 1)
+        own, _ = k_means(tables[table], starts[table, run][None], max_steps=4)
         clusters = [tables[table][own[0] == cluster] for cluster in range(3)]
         assert labels[table, run].tolist() == own[0].tolist()
         assert sizes[table, run].tolist() == list(map(len, clusters))
@@ -57,4 +57,4 @@ def test_each_table_gets_the_clusters_of_as_many_steps_on_its_own(seed):
 
 def test_a_point_between_equal_centres_is_counted_once():
     tables = np.array([[[-1.0], [-1.0], [2.0]]])
-    assert k_means_on_each(tables, tables[:, None])[1].sum() == 3
+    assert k_means_on_each(tables, tables[:, None], 1)[1].sum() == 3

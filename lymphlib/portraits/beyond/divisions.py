@@ -28,6 +28,7 @@ CLUSTER_COUNTS = [2, 3, 4]  # Three groups in a triangle hardly show in a cut in
 LEAST_SHARE = 0.05  # A smaller cluster is a few odd samples.
 SAMPLES_PER_SCALED_COMPONENT = 10  # With fewer, some direction has a wide gap by chance.
 STARTS_IN_TEST, STARTS_IN_CUT = 16, 60
+N_STEPS, N_STEPS_WHEN_SCALED = 8, 16  # With no direction to lead it, k-means settles slowly.
 ROUNDING = 1e-5
 
 
@@ -133,7 +134,7 @@ def best_division(
 
     # A row for each way to cluster; a column for the samples, and one for each null cloud.
     counts = [k for k in CLUSTER_COUNTS if k == 2 or k * LEAST_MEMBERS < len(rows)]
-    sharpest_indices, sharpest_sides = sharpest_cuts(scaled)
+    sharpest_indices, sharpest_sides = sharpest_cuts(scaled, rng)
     indices = [tightest_clusters(clouds, k, STARTS_IN_TEST, rng)[0] for k in counts]
     z, p = _against_null(np.array([*indices, sharpest_indices]))
     level = LEVEL * (len(rows) - 1) / (len(expression) - 1)
@@ -171,8 +172,8 @@ def tightest_clusters(
     The index is the share of the sum of squares that stays within the `k` clusters.
     """
     n_points = clouds.shape[1]
-    firsts = np.array([rng.choice(n_points, k, replace=False) for _ in range(n_starts)])
-    labels, sizes, between = k_means_on_each(clouds, clouds[:, firsts])
+    firsts = rng.random((n_starts, n_points)).argsort()[:, :k]
+    labels, sizes, between = k_means_on_each(clouds, clouds[:, firsts], N_STEPS)
     within = (clouds**2).sum(axis=(1, 2))[:, None] - between.sum(axis=2)
     explained = (between * _is_large(sizes, n_points)).sum(axis=2)
     return _best_runs(1 - explained / np.maximum(within + explained, ROUNDING), labels)
@@ -184,15 +185,17 @@ def cut_in_two(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return tightest_clusters(centred[None], 2, STARTS_IN_CUT, rng)[1][0] == 1
 
 
-def sharpest_cuts(scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def sharpest_cuts(scaled: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Each cloud's lowest cluster index along one direction, and its points' sides in that cut.
 
     k-means cuts across whatever varies most, such as the share of immune cells. Once all
-    components are `scaled` to a variance of 1, it prefers a gap. It starts from each in turn.
+    components are `scaled` to a variance of 1, it prefers a gap. It starts along each
+    component, and along random directions.
     """
     n_clouds, n_points, n_components = scaled.shape
-    starts = np.stack([np.eye(n_components), -np.eye(n_components)], axis=1)
-    labels, sizes, between = k_means_on_each(scaled, np.tile(starts, (n_clouds, 1, 1, 1)))
+    lines = np.vstack([np.eye(n_components), rng.normal(size=(STARTS_IN_TEST, n_components))])
+    starts = np.tile(np.stack([lines, -lines], axis=1), (n_clouds, 1, 1, 1))
+    labels, sizes, between = k_means_on_each(scaled, starts, N_STEPS_WHEN_SCALED)
     explained = between.sum(axis=2) * _is_large(sizes, n_points).all(axis=2)
     return _best_runs(1 - explained / n_points, labels == 1)
 

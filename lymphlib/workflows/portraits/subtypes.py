@@ -213,21 +213,20 @@ def _named(subtypes: object) -> str:
 
 
 def _divisions_listing(divisions: pd.DataFrame) -> Listing:
+    cuts = divisions[["first", "second"]].dropna().astype(str)
     shown = {
-        "cut": (divisions["first"].map(str) + " | " + divisions["second"].map(str)).where(
-            divisions["first"].notna(), ""
-        ),
+        "cut": cuts["first"] + " from " + cuts["second"],
         "patients": divisions["sizes"],
         "z": divisions["z"].round(1),
         # The simulations can't vouch for the far tail.
-        "P": [f"{p:.2g}" if p >= 1e-4 else "< 0.0001" for p in divisions["p"]],
+        "P": [f"{p:.2g}" if p >= 1e-4 else "<0.0001" for p in divisions["p"]],
         "P needed": divisions["level"],
         "P of a gap": divisions["gap_p"],
         "verdict": divisions["verdict"],
         "genes that differ most": divisions["genes"],
     }
     return Listing(
-        pd.DataFrame(shown),
+        pd.DataFrame(shown, divisions.index),
         "The nested divisions. Each row tests whether these subtypes are more clustered than one "
         "smooth cloud; z says by how many standard deviations.",
     )
