@@ -70,26 +70,26 @@ def k_means_on_each(
     """A few steps of k-means on many centred tables at once, such as those of a simulated null.
 
     `tables` is tables × points × dimensions, and `starts` tables × runs × k × dimensions. For each
-    table and run, it gives the points' labels, the clusters' sizes, and what each cluster adds to
-    the sum of squares between them.
+    table and run, it gives each cluster's members (a mask), its size, and what it adds to the sum
+    of squares between the clusters.
     """
-    n_tables, n_runs, k, n_dimensions = starts.shape
-    points = tables.astype(np.float32)
+    n_tables, n_runs, k, _ = starts.shape
+    # With a last coordinate of 1, one product gives the scores, and one the sums and the sizes.
+    points = np.insert(tables.astype(np.float32), tables.shape[2], 1, axis=2)
     columns = np.ascontiguousarray(points.transpose(0, 2, 1))
-    centres = starts.astype(np.float32).swapaxes(1, 2).reshape(n_tables, -1, n_dimensions)
+    centres = starts.astype(np.float32).swapaxes(1, 2).reshape(n_tables, k * n_runs, -1)
+    # Of two centres in one place, this gives all points to the first.
+    handicaps = np.repeat(np.arange(k, dtype=np.float32), n_runs) * np.float32(1e-4 * tables.var())
     for _ in range(n_steps):
-        scores = centres @ columns - (centres**2).sum(axis=2, keepdims=True) / 2
-        scores = scores.reshape(n_tables, k, -1)
+        offsets = -np.einsum("tcd,tcd->tc", centres, centres) / 2 - handicaps
+        scores = (np.dstack([centres, offsets]) @ columns).reshape(n_tables, k, -1)
         members = scores == scores.max(axis=1, keepdims=True)
-        for cluster in range(1, k):  # A tie goes to the first cluster.
-            members[:, cluster] &= ~members[:, :cluster].any(axis=1)
-        weights = members.reshape(n_tables, k * n_runs, -1).astype(np.float32)
-        sizes = weights.sum(axis=2)
-        centres = weights @ points / np.maximum(sizes, 1)[:, :, None]
+        sums = members.reshape(n_tables, k * n_runs, -1).astype(np.float32) @ points
+        centres, sizes = sums[..., :-1] / np.maximum(sums[..., -1:], 1), sums[..., -1]
     between = sizes * (centres**2).sum(axis=2)
     by_cluster = (n_tables, k, n_runs)
     return (
-        members.argmax(axis=1).reshape(n_tables, n_runs, -1),
+        members.reshape(*by_cluster, -1).swapaxes(1, 2),
         sizes.reshape(by_cluster).swapaxes(1, 2),
         between.reshape(by_cluster).swapaxes(1, 2),
     )

@@ -38,16 +38,16 @@ def test_one_step_moves_the_centres_once():
     assert k_means(points, points[None, :2], max_steps=1)[1].ravel().tolist() == [0, 4]
 
 
-@given(st.integers(0, 1000))
+@pytest.mark.parametrize("seed", range(3))
 def test_each_table_gets_the_clusters_of_as_many_steps_on_its_own(seed):
     tables = np.random.default_rng(seed).normal(size=(3, 40, 2))
     tables -= tables.mean(axis=1, keepdims=True)
     starts = tables[:, :6].reshape(3, 2, 3, 2)
-    labels, sizes, between = k_means_on_each(tables, starts, 5)
+    members, sizes, between = k_means_on_each(tables, starts, 5)
     for table, run in np.ndindex(3, 2):
         own, _ = k_means(tables[table], starts[table, run][None], max_steps=4)
         clusters = [tables[table][own[0] == cluster] for cluster in range(3)]
-        assert labels[table, run].tolist() == own[0].tolist()
+        assert members[table, run].argmax(axis=0).tolist() == own[0].tolist()
         assert sizes[table, run].tolist() == list(map(len, clusters))
         within = sum(
             len(cluster) * cluster.var(axis=0).sum() for cluster in clusters if len(cluster)

@@ -134,7 +134,7 @@ def best_division(
 
     # A row for each way to cluster; a column for the samples, and one for each null cloud.
     counts = [k for k in CLUSTER_COUNTS if k == 2 or k * LEAST_MEMBERS < len(rows)]
-    sharpest_indices, sharpest_sides = sharpest_cuts(scaled, rng)
+    sharpest_indices, sharpest_labels = sharpest_cuts(scaled, rng)
     indices = [tightest_clusters(clouds, k, STARTS_IN_TEST, rng)[0] for k in counts]
     z, p = _against_null(np.array([*indices, sharpest_indices]))
     level = LEVEL * (len(rows) - 1) / (len(expression) - 1)
@@ -142,7 +142,7 @@ def best_division(
     # The cut in two explains the most, so it comes first wherever it passes.
     way = 0 if p[0] <= level else z.argmax()
     if way == len(counts):
-        view, side = scaled[0], sharpest_sides[0]
+        view, side = scaled[0], sharpest_labels == 1
     else:
         view, side = points, _clusters_on_two_sides(points, counts[way], rng)
     if min(side.sum(), (~side).sum()) < LEAST_MEMBERS:
@@ -167,26 +167,26 @@ def weighted_components(expression: np.ndarray) -> np.ndarray:
 def tightest_clusters(
     clouds: np.ndarray, k: int, n_starts: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each centred cloud's cluster index, and its points' labels, from the best of several starts.
+    """Each centred cloud's cluster index, and the first one's labels, by the best of many starts.
 
     The index is the share of the sum of squares that stays within the `k` clusters.
     """
     n_points = clouds.shape[1]
     firsts = rng.random((n_starts, n_points)).argsort()[:, :k]
-    labels, sizes, between = k_means_on_each(clouds, clouds[:, firsts], N_STEPS)
+    members, sizes, between = k_means_on_each(clouds, clouds[:, firsts], N_STEPS)
     within = (clouds**2).sum(axis=(1, 2))[:, None] - between.sum(axis=2)
     explained = (between * _is_large(sizes, n_points)).sum(axis=2)
-    return _best_runs(1 - explained / np.maximum(within + explained, ROUNDING), labels)
+    return _best_runs(1 - explained / np.maximum(within + explained, ROUNDING), members)
 
 
 def cut_in_two(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Whether each point is in the second of two k-means clusters."""
     centred = points - points.mean(axis=0)
-    return tightest_clusters(centred[None], 2, STARTS_IN_CUT, rng)[1][0] == 1
+    return tightest_clusters(centred[None], 2, STARTS_IN_CUT, rng)[1] == 1
 
 
 def sharpest_cuts(scaled: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Each cloud's lowest cluster index along one direction, and its points' sides in that cut.
+    """Each cloud's lowest cluster index along one direction, and the first one's labels in it.
 
     k-means cuts across whatever varies most, such as the share of immune cells. Once all
     components are `scaled` to a variance of 1, it prefers a gap. It starts along each
@@ -195,9 +195,9 @@ def sharpest_cuts(scaled: np.ndarray, rng: np.random.Generator) -> tuple[np.ndar
     n_clouds, n_points, n_components = scaled.shape
     lines = np.vstack([np.eye(n_components), rng.normal(size=(STARTS_IN_TEST, n_components))])
     starts = np.tile(np.stack([lines, -lines], axis=1), (n_clouds, 1, 1, 1))
-    labels, sizes, between = k_means_on_each(scaled, starts, N_STEPS_WHEN_SCALED)
+    members, sizes, between = k_means_on_each(scaled, starts, N_STEPS_WHEN_SCALED)
     explained = between.sum(axis=2) * _is_large(sizes, n_points).all(axis=2)
-    return _best_runs(1 - explained / n_points, labels == 1)
+    return _best_runs(1 - explained / n_points, members)
 
 
 def _noise_variances(expression: np.ndarray) -> np.ndarray:
@@ -225,7 +225,7 @@ def _against_null(indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _clusters_on_two_sides(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     """Find `k` clusters, and cut between them: each point moves to its cluster's centre first."""
-    labels = tightest_clusters(points[None], k, STARTS_IN_CUT, rng)[1][0]
+    labels = tightest_clusters(points[None], k, STARTS_IN_CUT, rng)[1]
     together = labels[:, None] == labels
     centres = together @ points / together.sum(axis=1, keepdims=True)
     return cut_in_two(centres, rng)
@@ -239,5 +239,5 @@ def _is_large(sizes: np.ndarray, n_points: int) -> np.ndarray:
     return sizes >= max(LEAST_MEMBERS, LEAST_SHARE * n_points)
 
 
-def _best_runs(indices: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return indices.min(axis=1), labels[np.arange(len(labels)), indices.argmin(axis=1)]
+def _best_runs(indices: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return indices.min(axis=1), members[0, indices[0].argmin()].argmax(axis=0)
