@@ -18,10 +18,8 @@ class Notes(list[str]):
             LOG.info(sentence)
         self.extend(sentences)
 
-    def take(self, reading: Reading | pd.DataFrame) -> pd.DataFrame:
+    def take(self, reading: Reading) -> pd.DataFrame:
         """Tell a reader's notes, and return its table."""
-        if isinstance(reading, pd.DataFrame):
-            reading = Reading(reading, reading.attrs.pop("notes", []))
         self.tell(*reading.notes)
         return reading.values
 

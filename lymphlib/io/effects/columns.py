@@ -7,12 +7,9 @@ limma's ``topTable`` writes ``logFC``, ``t`` and ``P.Value``. DESeq2's ``results
 
 import re
 
-import numpy as np
-import pandas as pd
-from scipy.special import ndtri, stdtr
-
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.tables.cells import header_key
+from lymphlib.io.tables.table import Table
 
 SPECIES = {
     "animal": r"\b(animal|dogs?|canine|mouse|mice|murine|mgi|rats?|cats?|feline|pigs?|zebrafish)\b",
@@ -26,9 +23,6 @@ ROLES = {
     "p": r"\b(p( ?val(ue)?)?)\b",
     "effect": r"\b((log ?2? ?)?(fc|fold ?change|ratio)|l2?fc|effect|estimate|beta|coef)\b",
 }
-FEWEST_TO_DOUBT = 10  # So many log effects are seldom all positive by chance.
-SMALLEST_P = 1e-300
-DEGREES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 40, 80, 200, 10_000]
 
 
 def species_of(column: object) -> list[str]:
@@ -64,79 +58,35 @@ def companions(effect: str, columns: list[str]) -> dict[str, str]:
     return found
 
 
-def standard_errors(effects: pd.Series, told: pd.DataFrame) -> pd.Series:
-    """The errors, from the columns `se`, `t` and `p`, of which `told` has at least one.
-
-    With few samples, t has longer tails than a normal score. The P value knows that, so an error
-    is widened until effect / error is the normal score of its P value.
-    """
-    if "p" in told and ((told["p"] < 0).any() or not 0 < told["p"].max() <= 1):
-        raise InputError(f"The P values of {effects.name} are all 0, or not between 0 and 1.")
-    if "t" in told and _tests_a_threshold(effects, told):
-        raise threshold_test(str(effects.name))
-    candidates = pd.DataFrame(index=effects.index)
-    if "se" in told:
-        told = told.drop(columns="t", errors="ignore")  # DESeq2's stat may be a chi-square.
-        candidates["given"] = told["se"].where(told["se"] > 0)
-    elif "t" in told:
-        candidates["given"] = (effects / told["t"]).abs()
-    if "p" in told:
-        t = (effects / candidates["given"]).abs() if "given" in candidates else None
-        candidates["from p"] = (effects / ndtri(_without_zeros(told["p"], t) / 2)).abs()
-    errors = candidates.where(np.isfinite(candidates) & (candidates > 0)).max(axis=1)
-    no_score = errors.isna() & ((effects == 0) | (told.get("t") == 0) | (told.get("p") == 1))
-    errors = errors.mask(no_score, errors.median() + 100 * effects.abs())
-    return errors.where(told.notna().all(axis=1))  # DESeq2 withholds the P value of an outlier.
+def species_columns(table: Table, usable: list[str], stated: tuple[str, str] | None) -> list[str]:
+    """The animal's column and the human's. Their order is no clue: a swap would go unseen."""
+    if stated:
+        chosen = [table.column(name) for name in stated]
+        if chosen[0] == chosen[1]:
+            raise InputError(f"The animal and the human can't both be the column {chosen[0]}.")
+        return chosen
+    animal, human = (likeliest(usable, species) for species in SPECIES)
+    if len(usable) == 2 and len(animal + human) == 1:
+        other = [column for column in usable if column not in animal + human]
+        other = [column for column in other if role_of(column) in (None, "effect")]
+        animal, human = animal or other, human or other
+    if len(animal) != 1 or len(human) != 1:
+        raise InputError(
+            f"It isn't clear which columns of {table.name} are the animal's and the human's: "
+            f"{name_some(table.cells, 8)}. Call them animal and human, "
+            "or give --columns ANIMAL HUMAN. Effects in a table per species go to "
+            "--animal-effects and --human-effects."
+        )
+    return animal + human
 
 
-def threshold_test(effect: str) -> InputError:
-    """The error for results whose statistics don't test against no change."""
-    return InputError(
-        f"The statistics of {effect} come from a test against a threshold, such as TREAT (limma's "
-        "treat or edgeR's glmTreat), or from a one-sided test, so they give no standard error. "
-        "Give the ordinary test of the same fit, as from topTable or glmQLFTest."
-    )
-
-
-def _tests_a_threshold(effects: pd.Series, told: pd.DataFrame) -> bool:
-    """TREAT sets t to 0 within the threshold, and its P is smaller than a two-sided one can be."""
-    if ((told["t"] == 0) & (effects != 0)).mean() > 0.1:
-        return True
-    if "se" in told or "p" not in told:
-        return False
-    rounding = told["p"][told["p"] > 0].min() / 2
-    scores = -ndtri((told["p"] + rounding).clip(upper=1) / 2)
-    return bool((scores > told["t"].abs() + 0.06).mean() > 0.25)
-
-
-def _without_zeros(p: pd.Series, t: pd.Series | None) -> pd.Series:
-    """A P value of 0 was rounded: all that it says is that it is under half the smallest other.
-
-    A t says more, on the degrees of freedom that fit the other genes' P values best.
-    """
-    is_zero = p == 0
-    highest = max(p[~is_zero].min() / 2, SMALLEST_P)
-    if t is None or not is_zero.any():
-        return p.mask(is_zero, highest)
-    degrees = min(DEGREES, key=lambda df: ((2 * stdtr(df, -t) - p) ** 2).sum())
-    return p.mask(is_zero, (2 * stdtr(degrees, -t)).clip(SMALLEST_P, highest))
-
-
-def may_be_ratios(effects: pd.Series) -> bool:
-    """Whether the values could be fold changes: plain ones, or with -2 for a halving."""
-    values = effects.dropna()
-    says_log = re.search(r"log|\bl2?fc\b", header_key(effects.name))
-    signed = not says_log and (values.abs() >= 1).all()
-    return bool((values >= 0).all() or signed)
-
-
-def log_of_ratios(ratios: pd.Series) -> pd.Series:
-    """log2 of fold changes. A ratio of 0 has no logarithm, and becomes a gap.
-
-    >>> log_of_ratios(pd.Series([4, 0.25, -4])).tolist()
-    [2.0, -2.0, -2.0]
-    """
-    return np.sign(ratios) * np.log2(ratios.abs().where(ratios != 0))
+def likeliest(columns: list[str], species: str) -> list[str]:
+    """The columns that mention a species; of several, those whose name says most."""
+    mentioning = [column for column in columns if species_of(column) == [species]]
+    effects = [column for column in mentioning if role_of(column) == "effect"]
+    bare = [column for column in mentioning if len(header_key(column).split()) == 1]
+    no_errors = [column for column in mentioning if role_of(column) is None]
+    return effects or bare or no_errors or mentioning
 
 
 def _label(column: str) -> list[str]:

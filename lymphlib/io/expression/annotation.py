@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
+from lymphlib.io.expression.draft import Draft
 from lymphlib.io.tables.cells import GAPS, header_key
-from lymphlib.io.tables.names import SYMBOL_HEADER, count_genes
+from lymphlib.io.tables.names import PEEK, SYMBOL_HEADER, count_genes
 from lymphlib.io.tables.symbols import repair_symbols, without_version
 from lymphlib.io.tables.table import read_table
 from lymphlib.io.tables.text import FilePath, load
@@ -51,30 +52,41 @@ def read_annotation(path: FilePath, ids: Sequence[str] | None = None) -> pd.Seri
     return pd.concat([pairs[~shared].set_index("feature")["symbol"], joined])
 
 
-def name_genes(
-    ids: pd.Index, annotation: FilePath | pd.Series | None, notes: list[str]
-) -> pd.Index:
-    """The symbol of each id that has one, by the annotation or by GENCODE's own long names."""
+def name_genes(draft: Draft) -> None:
+    """Repair the genes' names, and give each id its symbol where one is known."""
+    annotation, header = draft.hints.annotation, str(draft.table.columns.name)
+    repaired, notes = repair_symbols(draft.table.columns.tolist())
+    ids = pd.Index(repaired, name="gene")
+    draft.notes += notes
+    draft.has_transcripts |= all(map(TRANSCRIPT.match, ids))
     if all(map(GENCODE_NAME.match, ids)):
-        return ids.str.extract(GENCODE_NAME, expand=False)
-    if annotation is None:
-        return ids
-    is_file = not isinstance(annotation, pd.Series)
-    known: pd.Series = read_annotation(annotation, list(ids)) if is_file else annotation
-    symbols = pd.Series(ids).map(known.rename(index=str).to_dict())
-    if symbols.isna().all():
-        raise InputError(
-            f"The annotation has none of the table's ids, such as {name_some(ids, 3)}."
+        ids = ids.str.extract(GENCODE_NAME, expand=False)
+    elif annotation is None:
+        draft.numbered_probes = _are_numbered_probes(repaired, header)
+    else:
+        known = (
+            annotation
+            if isinstance(annotation, pd.Series)
+            else read_annotation(annotation, repaired)
         )
-    notes.append(f"Gave symbols to {symbols.count():,} of {len(ids):,} ids.")
-    # A bare number would pass for an Entrez id.
-    unnamed = [f"probe {name}" if name.isdecimal() else name for name in ids]
-    return pd.Index(symbols.where(symbols.notna(), unnamed), name=ids.name)
+        symbols = ids.map(known.rename(index=str).to_dict().get)
+        if symbols.isna().all():
+            raise InputError(f"The annotation has none of the ids, such as {name_some(ids, 3)}.")
+        draft.notes.append(f"Gave symbols to {symbols.notna().sum():,} of {len(ids):,} ids.")
+        # A bare number would pass for an Entrez id.
+        ids = symbols.where(symbols.notna(), ids.where(~ids.str.isdecimal(), "probe " + ids))
+    draft.table.columns = ids
 
 
-def are_transcripts(ids: pd.Index) -> bool:
-    """Whether all ids are Ensembl's, of transcripts."""
-    return all(map(TRANSCRIPT.match, ids))
+def _are_numbered_probes(names: Sequence[str], header: str) -> bool:
+    """Whether genes' names are an array's own numbers, which must not pass for Entrez ids."""
+    numbers = [int(name) for name in names[:PEEK] if name.isdecimal()]
+    if 2 * len(numbers) <= len(names[:PEEK]) or "entrez" in header.lower():
+        return False
+    if re.search(r"\b(probe|probeset|id ref|uniqid|spot|feature|clone)", header_key(header)):
+        return True
+    # Entrez ids are scattered over millions; an array counts its probes one by one.
+    return len(numbers) >= 10 and max(numbers) - min(numbers) < 2 * len(names)
 
 
 def _separated(symbols: str) -> str:

@@ -3,120 +3,106 @@
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some, require_unique
-from lymphlib.io.expression.gaps import note_left_out, without_empty
-from lymphlib.io.expression.hints import Hints
-from lymphlib.io.expression.matrix import Matrix
-from lymphlib.io.tables.cells import header_key, is_gap
+from lymphlib.errors import InputError, require_unique
+from lymphlib.io.expression.draft import Draft
+from lymphlib.io.tables.cells import GAPS, header_key
 from lymphlib.io.tables.features import listed
 from lymphlib.io.tables.names import (
     SUMMARY,
     are_among,
     are_serial,
     count_genes,
+    is_descriptive,
     names_genes,
     names_samples,
 )
 from lymphlib.io.tables.orientation import find_side
 
-REPEATS_CURE = (
-    "Rename or remove the repeats, or name a column that tells them apart with --sample-column."
-)
+
+def drop_ignored_columns(draft: Draft) -> None:
+    """Drop the columns that the user named, and note any name that the table doesn't have."""
+    hints, headers = draft.hints, [*draft.text, *draft.table]
+    for name in [*listed(hints.ignore), *listed(hints.keep), *listed(hints.sample_column)]:
+        if not are_among([*headers, *pd.unique(draft.text.to_numpy().ravel())], name).any():
+            draft.notes.append(f"No row or column of {draft.name} is called {name}.")
+    ignored = are_among(draft.text.columns, hints.ignore)
+    draft.note_unused(draft.text.columns[ignored])
+    draft.text = draft.text.loc[:, ~ignored]
 
 
-def label_axes(
-    matrix: Matrix, hints: Hints, name: str, notes: list[str]
-) -> tuple[pd.DataFrame, str]:
-    """The matrix as samples × genes, without totals; and whether its genes were in rows or columns.
-
-    The genes' index is named as their column was in the file.
-    """
-    headers = list(map(str, matrix.text))
-    text = matrix.text.set_axis(headers, axis=1).loc[:, ~are_among(headers, hints.ignore)]
-    stated = text.loc[:, are_among(list(text), hints.sample_column)]
-    side = hints.genes_in or matrix.genes_in or (None if stated.empty else "columns")
-    genes_in = _find_genes(matrix, text, side, name)
-    if genes_in == "rows":
-        genes, used = _gene_labels(text, name)
-        values, samples, named = matrix.values.T, matrix.columns, "genes"
+def label_axes(draft: Draft) -> None:
+    """Make the table samples × genes, without what is empty, unnamed, a total or to be ignored."""
+    hints, text = draft.hints, draft.text
+    stated = np.flatnonzero(are_among(text.columns, hints.sample_column)).tolist()
+    side = "columns" if stated else None
+    draft.genes_in = _find_genes(draft, hints.genes_in or draft.genes_in or side)
+    if draft.genes_in == "rows":
+        used, named = [_gene_column(draft)], "genes"
+        draft.table.index = _gene_names(text, used[0])
+        draft.table = draft.table.T
     else:
-        samples, used = _sample_labels(text, stated, matrix.starts_with_names)
-        values, genes, named = matrix.values, matrix.columns, "samples"
+        used, named = stated or _sample_column(draft), "samples"
+        names = map(" ".join, text.iloc[:, used].to_numpy()) if used else range(1, len(text) + 1)
+        draft.table.index = pd.Index(names).astype(str)
+    draft.table.index.name = "sample"
     if not used:
-        notes.append("The samples have no names, so they are numbered.")
-    unused = [header for header in headers if header and header not in used]
-    if unused:
-        role = f"The {named} are named by {' and '.join(used) or 'the first column'}. " * bool(used)
-        notes.append(f"{role}Set aside what isn't expression: {name_some(unused, 12)}.")
-    for wanted in [*listed(hints.ignore), *listed(hints.keep), *listed(hints.sample_column)]:
-        if not are_among([*headers, *matrix.used, *samples, *genes], wanted).any():
-            notes.append(f"No row or column of {name} is called {wanted}.")
+        draft.notes.append("The samples have no names, so they are numbered.")
+    elif text.shape[1] > 1:
+        headers = " and ".join(text.columns[used]) or "the first column"
+        draft.notes.append(f"The {named} are named by {headers}.")
+    draft.note_unused(text.columns.delete(used))
 
-    columns = pd.Index(genes, name=used[0] if genes_in == "rows" else "")
-    table = pd.DataFrame(values, pd.Index(samples, name="sample"), columns, copy=False)
-    table = without_empty(table, name, notes)
-    if "" in table.index:
-        raise InputError(f"In {name}, a sample has values but no name.")
-    kept_samples = _to_keep("sample", table.index, hints, notes)
-    kept_genes = _to_keep("gene", table.columns, hints, notes)
-    if not (kept_samples.all() and kept_genes.all()):
-        table = without_empty(table.loc[kept_samples, kept_genes], name, notes)
-    require_unique(table.index, f"samples of {name}", REPEATS_CURE)
-    return table, genes_in
+    draft.leave_out_empty()
+    if "" in draft.table.index:
+        raise InputError(f"In {draft.name}, a sample has values but no name.")
+    for what in ["sample", "gene"]:
+        draft.leave_out(what, are_among(draft.names(what), hints.ignore), "as you asked")
+        names = draft.names(what)
+        unnamed = names.str.fullmatch(SUMMARY) | (names == "")
+        draft.leave_out(what, unnamed & ~are_among(names, hints.keep), "with no name, or totals")
+    cure = (
+        "Rename or remove the repeats, or name columns that tell them apart with --sample-column."
+    )
+    require_unique(draft.table.index, f"samples of {draft.name}", cure)
 
 
-def _to_keep(what: str, names: pd.Index, hints: Hints, notes: list[str]) -> np.ndarray:
-    """Which samples or genes have a name, and are no totals. Notes name the rest."""
-    named = np.array([bool(name) and not SUMMARY.fullmatch(name) for name in names], dtype=bool)
-    named |= are_among(names, hints.keep)
-    ignored = are_among(names, hints.ignore)
-    note_left_out(names[ignored], what, "as you asked", notes)
-    note_left_out(names[~named], what, "with no name, or totals", notes)
-    return named & ~ignored
-
-
-def _find_genes(matrix: Matrix, text: pd.DataFrame, stated: str | None, name: str) -> str:
-    labels = [(str(header), list(column)) for header, column in text.items()]
+def _find_genes(draft: Draft, stated: str | None) -> str:
+    labels = [(header, column.tolist()) for header, column in draft.text.items()]
+    columns = draft.table.columns.tolist()
     if labels or stated:
-        return find_side("genes", stated, labels, matrix.columns, name)
-    are_samples = len(matrix.values) > len(matrix.columns) or are_serial(matrix.columns)
-    if are_samples and not count_genes(matrix.columns):
-        raise InputError(f"{name} names no genes, in its header or in a first column.")
+        return find_side("genes", stated, labels, columns, draft.name)
+    if (len(draft.table) > len(columns) or are_serial(columns)) and not count_genes(columns):
+        raise InputError(f"{draft.name} names no genes, in its header or in a first column.")
     return "columns"
 
 
-def _gene_labels(text: pd.DataFrame, name: str) -> tuple[list[str], list[str]]:
-    """Symbols where the table has them, and its first ids where it has none; and their header."""
-    if text.empty:
-        raise InputError(f"{name} has no column of gene names.")
-    columns = [list(column) for _, column in text.items()]
-    keys = list(map(header_key, text))
+def _gene_column(draft: Draft) -> int:
+    """Known symbols go before a header that says "symbol", and that before one of ids."""
+    if draft.text.empty:
+        raise InputError(f"{draft.name} has no column of gene names.")
 
-    def merit(at: int) -> tuple[bool, ...]:
-        has_symbols = len(columns) > 1 and count_genes(columns[at], ids=False) > 0
-        says_symbol = "symbol" in keys[at] and names_genes(keys[at])
-        return has_symbols, says_symbol, names_genes(keys[at])
+    def merit(at: int) -> tuple[bool, bool, bool]:
+        key, names = header_key(draft.text.columns[at]), draft.text.iloc[:, at]
+        return (
+            count_genes(names, ids=False) > 0,
+            "symbol" in key and names_genes(key),
+            names_genes(key),
+        )
 
-    best = max(range(len(columns)), key=merit)
-    # A row counter stands for no gene, and a gene with no name at all is left out.
-    ids = columns[0] if best and not _counts_rows(columns[0]) else [""] * len(columns[0])
-    pairs = zip(columns[best], ids, strict=True)
-    return [other if is_gap(label) else label for label, other in pairs], [text.columns[best]]
+    return max(range(draft.text.shape[1]), key=merit) if draft.text.shape[1] > 1 else 0
 
 
-def _sample_labels(
-    text: pd.DataFrame, stated: pd.DataFrame, starts_with_names: bool
-) -> tuple[list[str], list[str]]:
-    """The samples' names, and the headers of the columns that give them."""
-    if not stated.empty:
-        return list(map(" ".join, stated.to_numpy())), list(stated)
+def _gene_names(text: pd.DataFrame, at: int) -> pd.Index:
+    """One column's names. Its gaps take the first column's ids, unless those count the rows."""
+    names, ids = text.iloc[:, at], text.iloc[:, 0]
+    has_ids = at and list(ids[:3]) not in (["0", "1", "2"], ["1", "2", "3"])
+    return pd.Index(names.mask(names.str.lower().isin(GAPS), ids if has_ids else ""))
+
+
+def _sample_column(draft: Draft) -> list[int]:
+    """A column such as "sample"; else the table's first; else any with distinct names; or none."""
+    text = draft.text
     named = [at for at, header in enumerate(text) if names_samples(header)]
     distinct = [at for at in range(text.shape[1]) if text.iloc[:, at].is_unique]
-    first = [0] if starts_with_names else []
-    for at in [*(at for at in named if at in distinct), *named, *first, *distinct]:
-        return list(text.iloc[:, at]), [text.columns[at]]
-    return [str(row + 1) for row in range(len(text))], []
-
-
-def _counts_rows(labels: list[str]) -> bool:
-    return labels[:3] in (["0", "1", "2"], ["1", "2", "3"])
+    first = [0] if list(text)[:1] == [draft.corner] and not is_descriptive(draft.corner) else []
+    return [*(at for at in named if at in distinct), *named, *first, *distinct][:1]

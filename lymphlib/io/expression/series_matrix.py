@@ -9,8 +9,8 @@ from itertools import takewhile
 import pandas as pd
 
 from lymphlib.errors import InputError
-from lymphlib.io.expression.hints import Hints
-from lymphlib.io.expression.matrix import Matrix, read_matrix
+from lymphlib.io.expression.draft import Draft, Hints
+from lymphlib.io.expression.matrix import read_matrix
 from lymphlib.io.tables.cells import as_word, tidy
 from lymphlib.io.tables.layout import find_layout, split_rows
 from lymphlib.io.tables.text import FilePath, Source, load
@@ -33,13 +33,13 @@ def read_series_matrix(path: FilePath) -> tuple[pd.DataFrame, pd.DataFrame]:
     its name: a sample that lacks one has a gap, and their order doesn't matter.
     """
     source = load(path)
-    samples, matrix = series_samples(source), series_values(source, Hints())
-    index = pd.Index(matrix.columns, name="sample")
-    probes = pd.Index(matrix.text.iloc[:, 0], name="feature")
-    return pd.DataFrame(matrix.values.T, index, probes, copy=False), samples.reindex(index)
+    samples, draft = series_samples(source), series_values(source, Hints())
+    draft.table.index = pd.Index(draft.text.iloc[:, 0], name="feature")
+    values = draft.table.T.rename_axis("sample")
+    return values, samples.reindex(values.index)
 
 
-def series_values(source: Source, hints: Hints) -> Matrix:
+def series_values(source: Source, hints: Hints) -> Draft:
     """The table between the marks for its beginning and its end."""
     text = source.content if isinstance(source.content, bytes) else "".join(source.lines()).encode()
     table, end, _ = text.partition(BEGIN.encode())[2].lstrip().partition(END.encode())
@@ -51,8 +51,8 @@ def series_values(source: Source, hints: Hints) -> Matrix:
             "series' supplementary files: give one of those, and this file as --clinical."
         )
     layout = find_layout(Source(source.name, table))
-    matrix = read_matrix(layout, replace(hints, decimal="point"), skip_columns=1)
-    return replace(matrix, genes_in="rows")
+    draft = read_matrix(layout, replace(hints, decimal="point"), n_labels=1)
+    return replace(draft, genes_in="rows")
 
 
 def series_samples(source: Source) -> pd.DataFrame:

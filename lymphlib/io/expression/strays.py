@@ -10,33 +10,31 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.io.expression.gaps import without_empty
-from lymphlib.io.expression.hints import Hints
-from lymphlib.io.tables.names import GENE_ID, are_among, count_genes, is_descriptive, is_trait
+from lymphlib.io.expression.draft import Draft
+from lymphlib.io.tables.features import human_genes
+from lymphlib.io.tables.names import GENE_ID, are_among, is_descriptive, is_trait
 
-FEWEST_GENES, SAMPLED_GENES = 15, 500
+FEWEST_GENES, SAMPLED_GENES = 15, 300
 ENDS = 50  # Traits are pasted before the genes or after them.
 NUMBERED = re.compile(r"([^\W\d_]*).*\d")  # The group holds the letters that a name starts with.
 WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Za-z]+)*|\D* \D*")
 
 
-def without_strays(table: pd.DataFrame, hints: Hints, name: str, notes: list[str]) -> pd.DataFrame:
-    """Set aside what is plainly no gene or no sample, and ask about what may not be."""
-    for what, find in [("genes", _stray_genes), ("samples", _stray_samples)]:
-        names = table.columns if what == "genes" else table.index
-        kept = are_among(names, hints.keep)
-        plain, doubtful = (found & ~kept for found in find(table))
+def leave_out_strays(draft: Draft) -> None:
+    """Leave out what is plainly no gene or no sample, and ask about what may not be."""
+    for what, find in [("gene", _stray_genes), ("sample", _stray_samples)]:
+        names = draft.names(what)
+        plain, doubtful = (
+            found & ~are_among(names, draft.hints.keep) for found in find(draft.table)
+        )
         if doubtful.any():
             raise InputError(
-                f"In {name}, these are unlike the other {what}: {name_some(names[doubtful], 8)}. "
-                f"Give --ignore '{names[doubtful][0]}' to leave one out, or --keep with its name "
-                "if it belongs. Both may be repeated, and a star stands for any text."
+                f"In {draft.name}, these are unlike the other {what}s: "
+                f"{name_some(names[doubtful], 8)}. Give --ignore '{names[doubtful][0]}' to leave "
+                "one out, or --keep with its name if it belongs. A star stands for any text."
             )
-        if plain.any():
-            notes.append(f"Set aside what is unlike the {what}: {name_some(names[plain], 12)}.")
-            table = table.loc[:, ~plain] if what == "genes" else table.loc[~plain]
-            table = without_empty(table, name, notes)
-    return table
+        line = "row" if (what == "gene") == (draft.genes_in == "rows") else "column"
+        draft.leave_out(what, plain, f"unlike the {what}s", noun=line)
 
 
 def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -62,7 +60,7 @@ def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def _compare(some: pd.DataFrame, typical: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which rows have nothing in common with the `typical` ones, and which are merely odd."""
-    low, high = some.quantile([0.1, 0.9], axis=1).to_numpy()
+    low, high = some.T.quantile([0.1, 0.9]).to_numpy()
     overlaps = np.searchsorted(np.sort(low[typical]), high, side="right")
     overlaps -= np.searchsorted(np.sort(high[typical]), low) + typical
     spread, usual_spread = high - low, np.median((high - low)[typical])
@@ -107,25 +105,29 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     words_are_odd = (
         np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some]) > 0.7
     )
-    words_are_odd &= not any(map(WORDS.fullmatch, table.columns[ENDS:-ENDS]))
+    words_are_odd &= not any(map(WORDS.fullmatch, table.columns[ENDS:-ENDS][:5000]))
     places = range(table.shape[1])
     plain, doubtful = np.zeros((2, len(places)), dtype=bool)
     for at in {*places[:ENDS], *places[-ENDS:]}:
-        name, values = table.columns[at], table.iloc[:, at].to_numpy()
+        name, values = table.columns[at], table.to_numpy()[:, at]
         can_tell = len(values) >= 6 and len(set(values)) > 1
         is_other_kind = can_tell and abs(_are_whole(values) - whole_share) > 0.8
         if is_trait(name):
-            is_a_genes = count_genes([name]) or (have_titles and " " in name)
+            is_a_genes = _is_gene(name) or (have_titles and " " in name)
             plain[at] = is_other_kind or is_descriptive(name) or not is_a_genes
         elif not NUMBERED.match(name):
             is_odd = is_other_kind or (words_are_odd and bool(WORDS.fullmatch(name)))
-            doubtful[at] = is_odd and not count_genes([name])
+            doubtful[at] = is_odd and not _is_gene(name)
     # If most names hold a trait's word, it is part of how the genes are named.
     return plain & (plain.sum() < min(len(places), 2 * ENDS) / 2), doubtful
 
 
+def _is_gene(name: str) -> bool:
+    return bool(GENE_ID.fullmatch(name)) or name.upper() in human_genes()
+
+
 def _are_whole(rows: np.ndarray) -> np.ndarray:
-    return ~(rows % 1 > 0).any(axis=-1)
+    return ~(rows > np.floor(rows)).any(axis=-1)
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

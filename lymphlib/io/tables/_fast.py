@@ -25,16 +25,16 @@ def read_regular(
     data, width = layout.source.content, len(layout.header)
     if not isinstance(data, bytes) or len(data) < FEWEST_BYTES:
         return None
-    if width > 1000 * data.count(b"\n"):  # polars takes 3 kB a column, which few rows don't repay.
-        return None
-    import polars as pl
-
     offset = sum(len(line.encode()) for line in layout.lines_above())
     breaks_at_end = len(data[-999:]) - len(data[-999:].rstrip(b"\n"))
     n_rows = data.count(b"\n", offset) + 1 - breaks_at_end
     may_be_grouped = decimal == "," and re.search(rb"\.\d{3}", data)  # polars would read 1.234.
     if may_be_grouped or n_rows * width > len(data) or n_rows > most_rows:
         return None
+    if width > 1000 * n_rows:  # polars takes 3 kB for a column, which a few rows don't repay.
+        return None
+    import polars as pl
+
     frame = _parse(layout, data, text_at, numbers_at, decimal)
     if frame is None or frame.height < n_rows:  # A quote has joined lines.
         return None

@@ -22,7 +22,9 @@ EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 def tidy(cell: str) -> str:
     """A name without the spaces around it, and with its accents in one form."""
-    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip(" \ufeff\u200b")
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip(" \t\n\ufeff\u200b")
 
 
 def header_key(name: object) -> str:

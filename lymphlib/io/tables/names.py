@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -61,7 +61,7 @@ NUMBER_OF = re.compile(r"(n|N|[Nn]um|[Nn]umber|[Nn]o)[_. ]+[a-z]|#")
 SERIAL = re.compile(r"(\D*)\d+")
 
 
-def are_among(names: Sequence[str], wanted: Names | None) -> np.ndarray:
+def are_among(names: Collection[str], wanted: Names | None) -> np.ndarray:
     """Which names a user means, in any case. A star stands for any text.
 
     >>> are_among(["S1_FPKM", "S1", "GC (%)"], ["*_fpkm", "gc (%)"]).tolist()
@@ -117,17 +117,6 @@ def names_samples(header: object) -> bool:
 def look_like_samples(names: Sequence[str]) -> bool:
     """Whether most names are accessions of samples, or start with a word such as "patient"."""
     return 2 * sum(bool(SAMPLE_ID.fullmatch(name)) for name in names[:PEEK]) > len(names[:PEEK])
-
-
-def are_numbered_probes(names: Sequence[str], header: str) -> bool:
-    """Whether genes' names are an array's own numbers, which must not pass for Entrez ids."""
-    numbers = [int(name) for name in names[:PEEK] if name.isdecimal()]
-    if 2 * len(numbers) <= len(names[:PEEK]) or "entrez" in header.lower():
-        return False
-    if re.search(r"\b(probe|probeset|id ref|uniqid|spot|feature|clone)", header_key(header)):
-        return True
-    # Entrez ids are scattered over millions; an array counts its probes one by one.
-    return len(numbers) >= 10 and max(numbers) - min(numbers) < 2 * len(names)
 
 
 def are_serial(names: Sequence[str]) -> bool:

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from lymphlib.errors import name_some
+import pandas as pd
+
+from lymphlib.errors import counted, name_some
 from lymphlib.genes import match_symbols as match_symbols
 from lymphlib.io.tables.names import COMMON_GENES, GENE_ID
 
@@ -38,6 +40,9 @@ def repair_symbols(names: Iterable[str]) -> tuple[list[str], list[str]]:
     repaired, restored = [], []
     unclear: Counter[str] = Counter()
     for name in names:
+        if name.isalnum() and name.isupper():  # A symbol in plain capitals needs no repair.
+            repaired.append(name)
+            continue
         genes = _dated_genes(name, numbers_are_dates)
         if len(genes) == 1:
             restored.append(f"{name} to {genes[0]}")
@@ -56,6 +61,12 @@ def repair_symbols(names: Iterable[str]) -> tuple[list[str], list[str]]:
     if unclear:
         notes.append(f"Kept dates that could be one of several genes: {name_some(unclear, 3)}.")
     return repaired, notes
+
+
+def name_repeats(genes: pd.Index) -> str:
+    """The genes that occur more than once, for a note."""
+    repeated = genes[genes.duplicated()].unique()
+    return f"{counted(len(repeated), 'gene')}: {name_some(repeated, 3)}"
 
 
 def without_version(name: str) -> str:

@@ -57,12 +57,6 @@ class Table:
         """The rows at which `chosen` is true."""
         return replace(self, cells=self.cells[chosen])
 
-    def turned(self, corner: str) -> "Table":
-        """Rows as columns. The first column becomes the header, and the header `corner`."""
-        header = [corner, *self.cells.iloc[:, 0].fillna("")]
-        body = self.cells.iloc[:, 1:].T.reset_index()
-        return replace(self, cells=body.set_axis(header, axis=1))
-
     def numeric_columns(self) -> list[str]:
         """The columns in which most values are numbers."""
         filled = {name: column.dropna() for name, column in self.cells.items()}

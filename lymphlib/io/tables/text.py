@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from lymphlib.io.tables.unread import refuse_unread
 from lymphlib.io.tables.workbook import WORKBOOK_MARKS, read_sheet
 
 FilePath = str | os.PathLike[str]
+TableSource: TypeAlias = FilePath | pd.DataFrame
 
 MOST_BYTES, MOST_R_BYTES = 4 * 10**9, 10**8
 # Tables shrink to a third, and sparse ones to a hundredth. Far more is padding, not data.
@@ -48,12 +50,12 @@ class Source:
         return next(filter(str.strip, self.lines()), "")
 
 
-def name_of(source: FilePath | pd.DataFrame) -> str:
+def name_of(source: TableSource) -> str:
     """What messages call a file."""
     return "the table" if isinstance(source, pd.DataFrame) else Path(source).name
 
 
-def load(source: FilePath | pd.DataFrame) -> Source:
+def load(source: TableSource) -> Source:
     """What a file holds. ``book.xlsx#Sheet`` names one sheet of a workbook."""
     if isinstance(source, pd.DataFrame):
         return Source(name_of(source), source)
@@ -142,5 +144,6 @@ def _r_table(file: Path) -> pd.DataFrame:
     if len(tables) != 1 or isinstance(tables[0], np.ndarray):
         raise InputError(f"{file.name} must hold one data frame or named matrix. Export it as CSV.")
     table = tables[0].to_pandas() if hasattr(tables[0], "to_pandas") else tables[0]
+    table = table.where(table.notna())  # R's NA is a kind of NaN that makes numpy warn.
     has_row_names = table.index.inferred_type == "string"
     return table.rename_axis("") if has_row_names else table.reset_index(drop=True)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lymphlib import InputError, read_expression
-from lymphlib.io.expression.hints import Hints
+from lymphlib.io.expression.draft import Hints
 from lymphlib.io.expression.read import read_cohorts
 from lymphlib.io.tables import _fast, columns, text
 

@@ -88,7 +88,7 @@ def test_counts_against_logs_are_refused():
 def test_a_slip_among_logs_does_not_make_them_linear():
     logs = cohort()
     logs.iloc[3, 5] = 812.5
-    with pytest.raises(InputError, match=r"Sample3 has the value 812.*--scale"):
+    with pytest.raises(InputError, match=r"apart from gene5.*--scale"):
         read_expression(logs)
 
 

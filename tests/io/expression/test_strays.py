@@ -38,7 +38,7 @@ def test_a_column_unlike_the_samples_in_name_and_values_is_set_aside(scale, stra
     table = TABLES[scale]
     found = read_expression(table.assign(Anteil=STRAYS[stray](table)))
     assert_same(found, read_expression(table))
-    assert "unlike the samples: Anteil" in " ".join(found.attrs["notes"])
+    assert "1 column unlike the samples: Anteil" in " ".join(found.attrs["notes"])
 
 
 @pytest.mark.parametrize("scale", ["logs", "counts"])

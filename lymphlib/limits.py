@@ -1,1 +1,0 @@
-from lymphlib.genes import LARGEST_LOG as LARGEST_LOG
