@@ -224,10 +224,9 @@ class ClinicalOptions(Options):
     def check(self) -> None:
         super().check()
         need_table = ["id_column", "id_pattern", "time", "event", "time_unit", "dead", "alive"]
-        need_table += ["adjust", "horizon"]
-        given = settings_from(**{name: getattr(self, name) for name in need_table})
-        if given and not self.has_table:
-            raise InputError(f"--{next(iter(given))} needs --clinical.")
+        given = {name: getattr(self, name) for name in [*need_table, "adjust", "horizon"]}
+        if not self.has_table:
+            refuse_options("--clinical", **given)
         if self.horizon is not None and not 0 < self.horizon <= 100:
             raise InputError(f"--horizon is in years, above 0 and up to 100, not {self.horizon}.")
 

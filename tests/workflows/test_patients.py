@@ -61,7 +61,7 @@ def test_a_bad_option_is_refused_by_name(table, options, message):
 
 
 def test_an_option_that_needs_a_clinical_table_says_so(table):
-    with pytest.raises(InputError, match=r"^--time-unit needs --clinical"):
+    with pytest.raises(InputError, match=r"^--time-unit goes with --clinical"):
         ClinicalOptions(time_unit="days").check()
     with pytest.raises(InputError, match=r"^--where.*needs --clinical"):
         read_patients(table.index, ClinicalOptions(where="a=b"), Notes())

@@ -17,7 +17,7 @@ ID = r" ?(id|identifier|barcode|code|number|no|nr|name)"
 PERSON = r"(bcr |study )?(patient|pat|pt|subject|participant|individual|donor)"
 PATIENT_HEADER = rf"{PERSON}({ID})?|case( submitter)?{ID}|usubjid|mrn"
 SPECIMEN_HEADER = rf"(tumou?r )?(sample|specimen)({ID})?"
-NUMBER = "[0-9]+"
+NUMBER, ONE_NUMBER = "[0-9]+", r"\D*\d+(?:\.0)?\D*"
 
 Rows = dict[str, list[int]]  # Each sample's rows.
 
@@ -146,7 +146,7 @@ def _numbered(table: Table, spellings: dict[str, list[str]]) -> dict[str, Rows]:
     """The columns that give each number one row, as 17 or as B17, and don't just count the rows."""
     counters = [[str(first + row) for row in range(len(table.cells))] for first in (0, 1)]
     found = {
-        name: _rows_of(cells, spellings, NUMBER)
+        name: _rows_of(cells[cells.str.fullmatch(ONE_NUMBER, na=False)], spellings, NUMBER)
         for name, cells in table.cells.items()
         if list(cells) not in counters
     }

@@ -30,34 +30,33 @@ def read_event_calls(
 ) -> EventCalls:
     """Read tumours × events as 1, 0 or a gap. TCGA's normal samples are left out.
 
-        Parameters
-        ----------
-        source
-            A table of calls, a MAF or another list of tumours and genes, a SEG file, CGH strings,
-            or copy number from GISTIC or cBioPortal.
-        genome
-            "hg19" or "hg38", for a SEG file.
-        min_grade
-            The lowest grade that counts. With 2, a call of 1 or -1 is no event.
-        all_variants
-            Whether silent and non-coding variants count too.
-        also_count
-            The columns, calls or classes of variant that count, besides those that are known to.
-            "all" or "none" stands for all or none of the unknown ones.
-        call_column
-            The column of a list that says whether each event is present, or "none".
-        events_in
-            "rows" or "columns", for a table of calls whose names don't tell.
-        decimal
-            "point" or "comma".
+    Parameters
+    ----------
+    source
+        A table of calls, a MAF or another list of tumours and genes, a SEG file, CGH strings,
+        or copy number from GISTIC or cBioPortal.
+    genome
+        "hg19" or "hg38", for a SEG file.
+    min_grade
+        The lowest grade that counts. With 2, a call of 1 or -1 is no event.
+    all_variants
+        Whether silent and non-coding variants count too.
+    also_count
+        The columns, calls or classes of variant that count, besides those that are known to.
+        "all" or "none" stands for all or none of the unknown ones.
+    call_column
+        The column of a list that says whether each event is present, or "none".
+    events_in
+        "rows" or "columns", for a table of calls whose names don't tell.
+    decimal
+        "point" or "comma".
 
-        Examples
-        --------
-        >>> import numpy as np
-    import pandas as pd
-        >>> pairs = pd.DataFrame({"sample": ["T1", "T1", "T2"], "gene": ["TP53", "EZH2", "TP53"]})
-        >>> ll.io.read_event_calls(pairs).calls.to_dict("index")
-        {'T1': {'EZH2': 1.0, 'TP53': 1.0}, 'T2': {'EZH2': 0.0, 'TP53': 1.0}}
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> pairs = pd.DataFrame({"sample": ["T1", "T1", "T2"], "gene": ["TP53", "EZH2", "TP53"]})
+    >>> ll.io.read_event_calls(pairs).calls.to_dict("index")
+    {'T1': {'EZH2': 1.0, 'TP53': 1.0}, 'T2': {'EZH2': 0.0, 'TP53': 1.0}}
     """
     if min_grade < 1:
         raise InputError(f"--min-grade is at least 1, not {min_grade}.")
@@ -101,18 +100,17 @@ def read_events(
 ) -> pd.DataFrame:
     """Read calls, segments or CGH strings as they lie, to convert with thresholds of your own.
 
-        `read_event_calls` reads and converts in one step, and knows more formats. Here
-        ``attrs["form"]`` says which converter fits, and ``attrs["notes"]`` what was done:
+    `read_event_calls` reads and converts in one step, and knows more formats. Here
+    ``attrs["form"]`` says which converter fits, and ``attrs["notes"]`` what was done:
 
-        - "calls": tumours × events or arms, as numbers. Gaps stay gaps.
-        - "segments": a row per segment, under the file's own headers.
-        - "cgh": one column of strings, by tumour.
+    - "calls": tumours × events or arms, as numbers. Gaps stay gaps.
+    - "segments": a row per segment, under the file's own headers.
+    - "cgh": one column of strings, by tumour.
 
-        >>> import numpy as np
-    import pandas as pd
-        >>> table = pd.DataFrame({"event": ["+3q", "-6q"], "T1": ["yes", "no"], "T2": [2, 1]})
-        >>> ll.io.read_events(table).to_dict("index")
-        {'T1': {'+3q': 1.0, '-6q': 0.0}, 'T2': {'+3q': 2.0, '-6q': 1.0}}
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"event": ["+3q", "-6q"], "T1": ["yes", "no"], "T2": [2, 1]})
+    >>> ll.io.read_events(table).to_dict("index")
+    {'T1': {'+3q': 1.0, '-6q': 0.0}, 'T2': {'+3q': 2.0, '-6q': 1.0}}
     """
     table, notes = _table(source, decimal), []
     if segments.are_segments(table):
