@@ -26,8 +26,10 @@
 # This notebook does what [`lymphlib classify`](classify.md) does, and shows its report.
 # [Wright's chapter](../wright2003/index.md) explains the method.
 #
-# To work on your own cohort in JupyterLab, set `expression` to its path. `options` takes the
-# command's options, as in `{"clinical": "patients.csv", "time_unit": "months"}`.
+# To work on your own cohort, open your copy of this notebook with `make lab`, and set `expression`
+# to its path. `options` takes the command's options, as in
+# `{"clinical": "patients.csv", "time_unit": "months"}`. For two classes of your own, add
+# `"train": ("training.tsv", "labels.csv")` and `"groups": ("FL", "DLBCL")`.
 
 # %% tags=["parameters"]
 expression = None
@@ -40,13 +42,18 @@ from lymphlib.book import say
 ll.style.use()
 
 # %%
-if expression is None:
+is_example = expression is None
+if is_example:
     say(
-        "This is an example: patients of Lenz and others (2008), in a table with only some of the "
-        "predictor's genes."
+        "The example is the patients of Lenz and others (2008), in a table with only some of the "
+        "predictor's genes. Their survival is adjusted for age and for the chemotherapy."
     )
-    example = {"clinical": ll.datasets.fetch("GSE10846.Metadata.txt")} | options
-    result = ll.workflows.classify(ll.datasets.fetch("GSE10846.Expression.txt"), **example)
+    example = {
+        "expression": ll.datasets.fetch("GSE10846.Expression.txt"),
+        "clinical": ll.datasets.fetch("GSE10846.Metadata.txt"),
+        "adjust": ["age", "Chemotherapy"],
+    }
+    result = ll.workflows.classify(**example | options)
 else:
     result = ll.workflows.classify(expression, **options)
 result
@@ -60,8 +67,12 @@ result
 result.table
 
 # %% [markdown]
-# `save` writes the report, its tables and its figures to a folder. Here it replaces those of an
-# earlier run.
+# The last step writes the report to a folder, with its tables and its figures.
+# The example has a folder of its own. A report of yours is replaced only if you add
+# `overwrite=True`.
 
 # %%
-result.save("results/classify", overwrite=True)
+if is_example:
+    result.save("results/example/classify", overwrite=True)
+else:
+    result.save("results/classify")

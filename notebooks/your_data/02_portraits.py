@@ -16,6 +16,7 @@
 #       options:
 #         batch: null
 #         resamples: 2
+#         size: 12
 # ---
 
 # %% [markdown]
@@ -26,8 +27,8 @@
 # Each sample then becomes a picture, red where its genes are high and blue where they are low.
 # This notebook shows the report of [`lymphlib portraits`](portraits.md).
 #
-# To work on your own cohort in JupyterLab, set `expression` to its path.
-# `options` takes the command's options, as in
+# To work on your own cohort, open your copy of this notebook with `make lab`, and set `expression`
+# to its path. `options` takes the command's options, as in
 # `{"clinical": "patients.csv", "groups": "diagnosis", "gene_sets": ["hallmark"]}`.
 
 # %% tags=["parameters"]
@@ -38,8 +39,8 @@ options = {}
 import lymphlib as ll
 from lymphlib.book import say
 
-example = {}
-if expression is None:
+is_example = expression is None
+if is_example:
     example = {
         "expression": ll.datasets.fetch("GSE10846.Expression.txt"),
         "clinical": ll.datasets.fetch("GSE10846.Metadata.txt"),
@@ -52,8 +53,9 @@ if expression is None:
         "their genes. Their groups are ABC and GCB. The arrays of the two chemotherapies differ as "
         'batches do: with `{"batch": None}`, see what that does to the subtypes.'
     )
-
-result = ll.workflows.portraits(**{"expression": expression} | example | options)
+    result = ll.workflows.portraits(**example | options)
+else:
+    result = ll.workflows.portraits(expression, **options)
 result
 
 # %% [markdown]
@@ -67,6 +69,11 @@ result.table
 
 # %% [markdown]
 # The last step writes the report to a folder, with its tables, its figures and the explorer.
+# The example has a folder of its own. A report of yours is replaced only if you add
+# `overwrite=True`.
 
 # %%
-result.save("results/portraits", overwrite=True)
+if is_example:
+    result.save("results/example/portraits", overwrite=True)
+else:
+    result.save("results/portraits")

@@ -21,12 +21,13 @@
 # %% [markdown]
 # # Trees of genetic events
 #
-# This notebook shows the report of [`lymphlib trees`](trees.md). The command joins the events that
-# occur together, as in Jiang and others (2007), and says which of the edges are more than chance.
-# The results are for research and teaching, not for treating patients.
+# This notebook shows the report of [`lymphlib trees`](trees.md). The command says which events go
+# with a subtype, with survival and with each other, and joins them in a tree, as in
+# Jiang and others (2007). The results are for research and teaching, not for treating patients.
 #
-# To work on your own tumours in JupyterLab, set `events` to their path. `options` takes the
-# command's options as keywords, as in `{"genome": "hg38", "select": "nonrandom", "min_grade": 1}`.
+# To work on your own tumours, open your copy of this notebook with `make lab`, and set `events` to
+# their path. `options` takes the command's options, as in
+# `{"clinical": "patients.csv", "groups": "subtype", "top": 20}`.
 
 # %% tags=["parameters"]
 events = None
@@ -37,20 +38,21 @@ import lymphlib as ll
 from lymphlib.book import say
 
 # %%
-if events is None:
+is_example = events is None
+if is_example:
     say(
-        "The example is the commonest gains and losses of whole arms in the DLBclass tumours of "
-        "Chapuy and others (2025)."
+        "The example is the commonest drivers in the DLBclass tumours of Chapuy and others (2025), "
+        "against their cell of origin and survival. The tests are made within each of its cohorts."
     )
     example = {
-        "select": "arms",
-        "top": 12,
+        "events": ll.datasets.fetch("dlbclass_699_163drivers.tsv"),
         "clinical": ll.datasets.fetch("dlbclass_tableS1_merged.tsv"),
+        "top": 20,
+        "groups": "COO",
+        "batch": "Cohort",
         "time_unit": "years",
     }
-    result = ll.workflows.trees(
-        ll.datasets.fetch("dlbclass_699_163drivers.tsv"), **example | options
-    )
+    result = ll.workflows.trees(**example | options)
 else:
     result = ll.workflows.trees(events, **options)
 result
@@ -65,7 +67,12 @@ result
 result.tables()["tumours"]
 
 # %% [markdown]
-# This saves the report, with every table and figure, in the place of any that it saved before.
+# The last step writes the report to a folder, with its tables and its figures.
+# The example has a folder of its own. A report of yours is replaced only if you add
+# `overwrite=True`.
 
 # %%
-result.save("results/trees", overwrite=True)
+if is_example:
+    result.save("results/example/trees", overwrite=True)
+else:
+    result.save("results/trees")
