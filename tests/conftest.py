@@ -17,6 +17,7 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail where data or a program lacks")
+    parser.addoption("--firefox", action="store_true", help="open the site in Firefox")
 
 
 def pytest_runtest_setup(item):

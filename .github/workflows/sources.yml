@@ -1,4 +1,4 @@
-name: Try the real downloads
+name: Try the real downloads, each Python and Firefox
 
 # The tests reach no outside host, so only this job learns that an address or a package has gone.
 on:
@@ -30,6 +30,16 @@ jobs:
           path: |
             _build/html
             _build/claims.csv
+
+  firefox:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: make firefox
 
   pins:
     runs-on: ubuntu-latest

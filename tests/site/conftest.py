@@ -1,4 +1,4 @@
-"""The built book, served on loopback and opened in headless Chromium."""
+"""The built book, served on loopback and opened in headless Chromium, or with --firefox."""
 
 import os
 import shutil
@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-BROWSERS = ["chromium", "google-chrome", "chromium-browser"]
+CHROMIUM = ["chromium", "google-chrome", "chromium-browser"]
+FIREFOX = ["firefox-esr", "firefox"]
+# The browser finds no host by name. Intercepting its requests would turn off its cache.
+NO_OUTSIDE_HOSTS = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -35,12 +38,20 @@ def site_url(site):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+def browser(pytestconfig):
+    firefox = pytestconfig.getoption("--firefox")
+    program = next(filter(None, map(shutil.which, FIREFOX if firefox else CHROMIUM)), None)
     if program is None:
-        pytest.skip("Chromium is not installed.")
+        pytest.skip(f"{'Firefox' if firefox else 'Chromium'} is not installed.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        if firefox:  # This channel drives an ordinary Firefox, through WebDriver BiDi.
+            browser = playwright.firefox.launch(
+                executable_path=program,
+                channel="moz-firefox",
+                firefox_user_prefs={"network.dns.disabled": True},
+            )
+        else:
+            browser = playwright.chromium.launch(executable_path=program, args=NO_OUTSIDE_HOSTS)
         yield browser
         browser.close()
 
@@ -50,11 +61,11 @@ def page(browser, site_url):
     """A page that fails the test on a console error, a missing file or an outside request."""
     page, faults = browser.new_page(), []
 
-    def refuse(route):
-        faults.append(f"outside request: {route.request.url}")
-        route.abort()
+    def note_if_outside(request):
+        if request.url.startswith("http") and not request.url.startswith(site_url):
+            faults.append(f"outside request: {request.url}")
 
-    page.route(lambda url: url.startswith("http") and not url.startswith(site_url), refuse)
+    page.on("request", note_if_outside)
     page.on("console", lambda m: m.type == "error" and faults.append(f"{page.url}: {m.text}"))
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     page.on("response", lambda r: r.status >= 400 and faults.append(f"{r.status}: {r.url}"))

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.site
 
 @pytest.fixture
 def lab(tmp_path):
-    """The address of a file in a JupyterLab on loopback, which serves a copy of the book."""
+    """The address of `lymphlib lab` on loopback, in a copy of the book."""
     if not find_spec("jupyterlab"):
         pytest.skip("JupyterLab is not installed.")
     write_sources(tmp_path / "book")
@@ -31,7 +31,7 @@ def lab(tmp_path):
         "--LabApp.extension_manager=readonly",
     ]
     with subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *options],
+        [sys.executable, "-c", "from lymphlib.cli import main; main()", "lab", *options],
         cwd=tmp_path / "book",
         env=os.environ | dict.fromkeys(folders, str(home)) | {"JUPYTER_TOKEN": token},
         stderr=subprocess.DEVNULL,
@@ -41,18 +41,27 @@ def lab(tmp_path):
                 assert server.poll() is None
                 time.sleep(0.2)
             url = json.loads(found[0].read_text())["url"]
-            yield lambda path: f"{url}lab/tree/{path}?token={token}"
+            yield f"{url}lab?token={token}"
         finally:
             server.terminate()
 
 
-def test_a_solution_is_folded_until_it_is_opened(lab, browser):
-    page = browser.new_page(viewport={"width": 1200, "height": 12000})
-    page.goto(lab("notebooks/wright2003/01_two_diseases.ipynb"))
-    heading = page.locator(".jp-MarkdownCell:has(h4:has-text('Solution'))").first
-    heading.wait_for(timeout=120_000)
+def test_one_works_in_a_copy_where_run_all_leaves_the_solutions_folded(lab, browser):
+    page = browser.new_page(viewport={"width": 1200, "height": 14000})
+    page.set_default_timeout(120_000)
+    page.goto(lab)
+    for name in ["wright2003", "01_two_diseases.ipynb"]:
+        page.locator(f".jp-DirListing-itemText:has-text('{name}')").dblclick()
+    page.wait_for_url("**/work/wright2003/01_two_diseases.ipynb")
+    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu-item[data-command='runmenu:run-all']").click()
+    page.locator(".jp-OutputArea-output:has-text('Answer:')").first.wait_for(state="attached")
+
     solutions = page.locator(".jp-CodeCell:has-text('hint='):visible")
     expect(solutions).to_have_count(0)
-    heading.locator(".jp-showHiddenCellsButton").click()
+    page.locator(
+        ".jp-MarkdownCell:has(h4:has-text('Solution')) .jp-showHiddenCellsButton"
+    ).first.click()
     expect(solutions).to_have_count(1)
     page.close()

@@ -9,10 +9,13 @@ from playwright.sync_api import expect
 
 import lymphlib
 from lymphlib.book.site.kernel import run_notebook
+from lymphlib.book.site.notebooks import notebook_paths
 
 pytestmark = pytest.mark.site
 PHONE = {"width": 390, "height": 800}
 DESKTOP = {"width": 1366, "height": 800}
+PARTS = 4  # So that the cores share the pages.
+NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def pages(site):
@@ -33,10 +36,11 @@ def soup(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
-def test_every_page_loads_with_its_images_and_mathematics_and_fits_a_phone(site, site_url, page):
-    page.set_viewport_size(PHONE)
-    formulas = 0
-    for path in pages(site):
+@pytest.mark.parametrize("part", range(PARTS))
+def test_every_page_is_whole_and_fits_a_phone_and_a_desktop(site, site_url, page, part):
+    formulas, cut_off = 0, {}
+    for path in pages(site)[part::PARTS]:
+        page.set_viewport_size(PHONE)
         page.goto(site_url + path.relative_to(site).as_posix())
         if count := page.locator(".math").count():
             page.evaluate("MathJax.startup.promise")
@@ -51,7 +55,17 @@ def test_every_page_loads_with_its_images_and_mathematics_and_fits_a_phone(site,
         assert not page.locator("div.math, div.math mjx-container").evaluate_all(clipped), path
         split = "found => found.filter(e => e.getClientRects().length > 1).map(e => e.textContent)"
         assert not page.locator("table code .pre").evaluate_all(split), path
+        unsaid = page.locator("article .pst-scrollable-table-container:not(.scrolls)")
+        page.evaluate(NEXT_FRAME)
+        assert not unsaid.evaluate_all(clipped), path
+        page.set_viewport_size(DESKTOP)
+        page.evaluate(NEXT_FRAME)
+        holders = page.locator("article :has(> table), article .text_html:has(table)")
+        cut_off[path.stem] = holders.evaluate_all(
+            clipped.replace("e.id", "e.innerText.slice(0, 60)")
+        )
     assert formulas
+    assert not {name: tables for name, tables in cut_off.items() if tables}
 
 
 def test_every_link_within_the_site_has_its_target(site):
@@ -72,7 +86,7 @@ def anchors(path):
 
 
 def test_every_notebook_is_a_page(site, pytestconfig):
-    for source in pytestconfig.rootpath.glob("notebooks/*/[0-9][0-9]_*[a-z].py"):
+    for source in notebook_paths(pytestconfig.rootpath):
         assert (site / source.relative_to(pytestconfig.rootpath).with_suffix(".html")).is_file()
 
 
@@ -91,11 +105,48 @@ def test_a_search_lands_on_the_marked_passage_each_time(site, site_url, page, fr
         page.go_back()
 
 
-def test_a_link_to_a_claim_lands_on_it(site, site_url, page):
+@pytest.mark.parametrize(
+    ("query", "name", "marked", "passage"),
+    [
+        ("censoring", "primer/03", "censored", "Their time is censored"),
+        ("Kaplan-Meier", "primer/03", "Kaplan", "Kaplan and Meier"),
+        ("leaks", "primer/03", "leak", "leak"),
+        ("the false discovery rates", "primer/03", "false", "false discovery rate (FDR)"),
+    ],
+)
+def test_a_search_lands_on_the_passage_with_the_stems_of_most_words(
+    site_url, page, query, name, marked, passage
+):
+    page.goto(f"{site_url}search.html?q={query}")
+    page.locator("#search-results .search-summary:has-text('found')").wait_for()
+    page.locator(f"#search-results a[href*='{name}']:not([href*='#'])").first.click()
+    page.wait_for_url(f"**/{name}*")
+    settle(page)
+    middle = """marks => marks.filter(mark => {
+        const box = mark.getBoundingClientRect();
+        return Math.abs(box.top - innerHeight / 2) < 80;
+    }).map(mark => [mark.textContent, mark.closest("p, figcaption").innerText])"""
+    found = page.locator("article :is(p, figcaption) span.highlighted").evaluate_all(middle)
+    assert [word for word, text in found if word == marked and passage in text], found
+    assert not page.locator("span.highlighted:text-is('the')").count()
+
+
+def test_a_link_lands_on_its_claim_and_going_back_returns_to_where_one_was(site, site_url, page):
     links = soup(site / "book/scorecard.html").select("a[href*='jiang2007/01'][href*='#claim-']")
-    page.goto(f"{site_url}book/{links[-1]['href']}")
+    page.goto(f"{site_url}book/{links[0]['href']}")
     settle(page)
     expect(page.locator(":target")).to_be_in_viewport()
+    onward = page.locator("a.right-next")
+    onward.scroll_into_view_if_needed()
+    settle(page)
+    left_at = page.evaluate("scrollY")
+    onward.click()
+    page.wait_for_url("**/jiang2007/02*")
+    page.evaluate("history.back()")
+    page.wait_for_url("**/jiang2007/01*")
+    settle(page)
+    assert page.evaluate("scrollY") == pytest.approx(left_at, abs=30)
+    expect(page.locator(":target")).not_to_be_in_viewport()
 
 
 def test_every_chapter_links_to_the_glossary_the_bibliography_and_another_chapter(site):
@@ -107,25 +158,14 @@ def test_every_chapter_links_to_the_glossary_the_bibliography_and_another_chapte
         assert re.search(r"(^| )\.\./\w+/", links), opening
 
 
-def test_no_caption_stands_in_the_code_and_no_placeholder_in_the_text(site):
+def test_no_caption_or_hint_stands_in_the_code_and_no_placeholder_in_the_text(site):
     for path in site.glob("notebooks/*/*.html"):
         article = soup(path).select_one("article")
         if "This page was not executed" not in article.text:
             assert not [code for code in article.select(".cell_input") if "alt=" in code.text], path
             assert not [text for text in article.select("p") if "{{ " in text.text], path
-
-
-def test_no_table_is_cut_off_on_a_desktop(site, site_url, page):
-    page.set_viewport_size(DESKTOP)
-    overflows = """found => found.filter(e => e.scrollWidth > e.clientWidth + 1)
-        .map(e => e.innerText.slice(0, 60))"""
-    cut = {}
-    for path in pages(site):
-        if soup(path).select_one("article table"):
-            page.goto(site_url + path.relative_to(site).as_posix())
-            holders = page.locator("article :has(> table), article .text_html:has(table)")
-            cut[path.stem] = holders.evaluate_all(overflows)
-    assert not {name: tables for name, tables in cut.items() if tables}
+        assert not [code for code in article.select(".cell_input") if "hint=" in code.text], path
+        assert "End of the exercises" not in article.text
 
 
 def test_a_tap_shows_a_figure_at_a_size_that_can_be_read(site_url, page):
@@ -149,6 +189,13 @@ def test_the_api_page_keeps_underscores_and_copies_code_without_prompts(site_url
     code = page.evaluate("navigator.clipboard.readText()")
     assert "LinearPredictor" in code
     exec(code, {"ll": lymphlib})
+
+
+def test_the_api_page_has_the_workflows_keywords_and_the_genome(site):
+    api = soup(site / "book/api.html")
+    assert "events, *, " in api.find(id="lymphlib.workflows.trees").text
+    assert "model='branching'" in api.find(id="lymphlib.workflows.trees").text
+    assert api.find(id="lymphlib.genome.arm_limits")
 
 
 def test_there_is_one_search_box(site_url, page):

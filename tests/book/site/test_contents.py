@@ -70,8 +70,8 @@ def test_init_takes_the_books_files_and_no_others(clone, tmp_path, monkeypatch):
 
 @pytest.mark.package
 def test_the_packages_take_the_books_files_and_no_others(clone, tmp_path):
-    command = [sys.executable, "-m", "build", "--sdist", "--wheel", "--outdir", tmp_path, clone]
-    subprocess.run(command, check=True, capture_output=True)
+    command = [sys.executable, "-m", "build", "--installer=uv", "--sdist", "--wheel", clone]
+    subprocess.run([*command, "--outdir", tmp_path], check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = {name: wheel.read(name) for name in wheel.namelist()}
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
