@@ -20,9 +20,12 @@ MUTATED = pd.DataFrame(RNG.integers(0, 2, (12, 4)), TUMOURS, GENES).rename_axis(
 SEG = "ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\n"
 
 
-@pytest.fixture(params=["plain", "fast"])
+BOTH_WAYS = pytest.mark.parametrize("read", ["plain", "fast"], indirect=True)
+
+
+@pytest.fixture
 def read(request, save, monkeypatch):
-    if request.param == "fast":
+    if getattr(request, "param", "") == "fast":
         monkeypatch.setattr(_fast, "FEWEST_BYTES", 0)
     return lambda content, **options: read_event_calls(save(content), **options)
 
@@ -48,6 +51,7 @@ def maf(rows):
     return table.assign(Chromosome=1, Start_Position=5, End_Position=5, dbSNP_RS="", Note="5' end")
 
 
+@BOTH_WAYS
 def test_a_maf_leaves_out_silent_variants_but_not_their_tumours(read):
     rows = [
         ("A", "TP53", "Missense_Mutation"),
@@ -58,6 +62,7 @@ def test_a_maf_leaves_out_silent_variants_but_not_their_tumours(read):
     text = "#version 2.4\n" + maf(rows).to_csv(sep="\t", index=False)
     expected = pd.DataFrame({"TP53": [1, 0, 0, 0], "SEPT2": [0, 0, 0, 1]}, list("ABCD"))
     assert_calls(read(gzip.compress(text.encode())), expected)
+    assert set(read(text).variants["position"]) == {5}
     assert_calls(read(text, all_variants=True), expected.assign(EZH2=[1, 1, 0, 0]))
 
 
@@ -111,6 +116,7 @@ def test_every_list_gives_the_table(read, form):
     assert_calls(read(LISTS[form].to_csv(index=False)), listed)
 
 
+@BOTH_WAYS
 def test_a_lists_traits_are_what_a_tumours_rows_share(read):
     found = read("sample,gene,type,vaf\nA,TP53,FL,0.1\nA,EZH2,FL,0.2\nB,none,BL,\n")
     assert found.traits.to_dict() == {"type": {"A": "FL", "B": "BL"}}
@@ -135,6 +141,7 @@ LESIONS = (
 )
 
 
+@BOTH_WAYS
 def test_gistic_peaks(read):
     names = ["+2p16.1", "-9p21.3 (peak 1)", "-9p21.3 (peak 2)"]
     assert_calls(read(LESIONS), pd.DataFrame([[1, 0, 1], [0, 1, 1]], ["A", "B"], names))
@@ -145,6 +152,7 @@ GDC = "GDC_Aliquot\tChromosome\tStart\tEnd\tNum_Probes\tSegment_Mean\n"
 
 
 @pytest.mark.parametrize("header", ["", SEG, GDC])
+@BOTH_WAYS
 def test_segments_under_any_header_or_none(read, header):
     body = "A\t18\t100000\t78000000\t900\t0.5\nB\t18\t100000\t78000000\t900\t0\n"
     expected = pd.DataFrame([[1, 0, 1, 0], [0] * 4], ["A", "B"], ["+18p", "-18p", "+18q", "-18q"])
@@ -197,6 +205,7 @@ def test_cbioportal_discrete_copy_number(read, is_long, grade):
     assert_calls(found, signed(calls, "{} gain", "{} loss", grade))
 
 
+@BOTH_WAYS
 def test_arm_calls_beside_traits_whole_chromosomes_and_gaps(read):
     arms = ARMS.mask(np.eye(12, 4, dtype=bool))
     table = arms.assign(Type="DLBC", Purity=0.8, AS_del=7, Genome_doublings=1, **{"6": 1})
@@ -230,6 +239,7 @@ def test_events_with_wordy_names_are_kept(read):
     assert read(table.to_csv()).calls.shape == table.shape
 
 
+@BOTH_WAYS
 def test_a_tumour_without_a_cgh_string_has_gaps(read):
     found = read('case,site,result\nA,node,"enh(3q,18)"\nB,skin,normal\nC,skin,\n')
     np.testing.assert_array_equal(found.calls["+3q"], [1, 0, np.nan])
@@ -255,6 +265,7 @@ def test_bad_events_are_refused_by_name(read, fault):
         read(content, **options)
 
 
+@BOTH_WAYS
 def test_a_title_and_a_footnote_are_no_tumours(read):
     text = f"Table S2. Mutations\n\n{PAIRS.to_csv(index=False)}* Called by two programs.\n"
     assert_calls(read(text), MUTATED.loc[PAIRS["sample"].unique()])
