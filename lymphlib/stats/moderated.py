@@ -145,16 +145,17 @@ def t_statistics(
         if within is not None and within.squares.any():
             # A mixed model. What the noise within patients leaves of a variance lies between them.
             noise, noise_freedom = variances_of(within)
-            noise = np.fmin(np.maximum(noise, LEAST_VARIANCE * variances), variances)
-            ratio = np.nan_to_num(variances / noise, nan=1)
+            noise = np.maximum(noise, LEAST_VARIANCE * variances)
+            ratio = np.fmax(variances / noise, 1)
             usual_weight = 1 if votes.weights is None else votes.weights.mean(axis=0)
             fit = fit_with((ratio - 1) / usual_weight)
-            # An effect's error rests partly on either variance, and so do its degrees of freedom.
-            # Satterthwaite would square the shares, which finds too much where pairs are few.
+            # An effect's error rests on the total variance by this share, and else on the noise.
             nudged = fit_with((1.01 * ratio - 1) / usual_weight)
             share = np.log(nudged.unscaled / fit.unscaled) / np.log(1.01)
+            variances = share * variances / ratio + (1 - share) * noise
+            # Satterthwaite would square the shares, which finds too much where pairs are few.
             patients_freedom = np.maximum(freedom - within.freedom, 1)
-            variances, freedom = noise, 1 / (share / patients_freedom + (1 - share) / noise_freedom)
+            freedom = 1 / (share / patients_freedom + (1 - share) / noise_freedom)
         t = fit.effects / np.sqrt(variances * fit.unscaled)
     return fit.effects, t, np.broadcast_to(freedom, t.shape)
 

@@ -25,10 +25,6 @@ ROBINSON = (
     "Robinson MD, Oshlack A (2010). A scaling normalization method for differential expression "
     "analysis of RNA-seq data. Genome Biology 11:R25. doi:10.1186/gb-2010-11-3-r25."
 )
-PAIRINGS = {
-    "paired": "The groups were compared within patients.",
-    "partly paired": "Some patients are in several groups, so the patient was a random effect.",
-}
 
 
 def describe_groups(comparison: "method.GroupComparison") -> str:
@@ -36,14 +32,11 @@ def describe_groups(comparison: "method.GroupComparison") -> str:
     tables, groups = comparison.tests(), comparison.design.groups
     counts = []
     for what, tests in tables.items():
-        items = tests.iloc[:, 0]
-        counts.append(
-            f"{items[tests['q'] < SIGNIFICANT].nunique():,} of {items.nunique():,} {what}"
-        )
+        n_found = tests[tests["q"] < SIGNIFICANT].iloc[:, 0].nunique()
+        counts.append(f"{n_found:,} of {len(tests) // len(groups):,} {what}")
     which = f"{groups[0]} and {groups[1]}" if len(groups) == 2 else f"the {len(groups)} groups"
-    sentences = [
-        f"Between {which} of {comparison.labels.name}, {_joined(counts)} differ at q < 0.05."
-    ]
+    which += f" of {comparison.labels.name}"
+    sentences = [f"Between {which}, {_joined(counts)} differ at q < 0.05."]
     for group in _clearest(comparison, groups):
         parts = []
         for what, tests in tables.items():
@@ -68,7 +61,7 @@ def describe_groups(comparison: "method.GroupComparison") -> str:
             "too, so a small group's genes are less sure than their q says."
         )
     most_one_way = comparison.summary()[["genes up", "genes down"]].max(axis=None)
-    if most_one_way > comparison.genes["gene"].nunique() / 2:
+    if most_one_way > len(comparison.genes) / len(groups) / 2:
         sentences.append(
             "Most genes differ in one direction. If the samples were not normalised, that may "
             "be all that this shows."
@@ -87,8 +80,10 @@ def _describe_design(comparison: "method.GroupComparison") -> list[str]:
             f"The {n_used:,} samples are from {design.patients.shape[0]:,} patients, and a "
             f"patient's samples in one group were {how}."
         )
-    if design.pairing in PAIRINGS:
-        sentences.append(PAIRINGS[design.pairing])
+    if design.pairing == "paired":
+        sentences.append("The groups were compared within patients.")
+    elif design.pairing == "partly paired":
+        sentences.append("Some patients are in several groups, so patient was a random effect.")
     if design.allowed_for:
         sentences.append(f"The model allowed for {_joined(design.allowed_for)}.")
     if design.confounded:
@@ -131,13 +126,12 @@ def group_methods(comparison: "method.GroupComparison") -> Methods:
         )
     if comparison.q_from_shuffles:
         sentences.append("The genes' false discovery rate was estimated from shuffled groups.")
-    scores = {
-        "spots": "Spots were scored by their genes' mean.",
-        "gene sets": "Gene sets were scored by their Z-score (GSZ).",
-    }
-    scored = [scores[what] for what in comparison.tests() if what in scores]
-    if scored:
-        sentences += [*scored, "The scores were tested by the larger of Student's and Welch's P."]
+    if comparison.spots is not None:
+        sentences.append("Spots were scored by their genes' mean.")
+    if comparison.gene_sets is not None:
+        sentences.append("Gene sets were scored by their Z-score (GSZ).")
+    if len(comparison.tests()) > 1:
+        sentences.append("The scores were tested by the larger of Student's and Welch's P.")
     return Methods(" ".join(sentences), references)
 
 

@@ -29,11 +29,15 @@ from lymphlib.workflows.result import check_outputs, write_result
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """The samples' `logs`, their `counts` if the file held some, and what is known of each."""
+    """All that was read. `counts` is None unless the file held counts."""
 
     logs: pd.DataFrame
     counts: pd.DataFrame | None
     patients: Patients
+    groups: pd.Series | None
+    batches: pd.Series | None
+    sets: GeneSets | None
+    saved_map: "method.PortraitMap | None"
 
 
 @takes_options(PortraitsOptions)
@@ -54,22 +58,11 @@ def portraits(options: PortraitsOptions) -> PortraitsResult:
     """
     check_outputs("portraits", options)
     notes = Notes()
-    saved_map = None if options.map is None else method.load_map(options.map)
-    sets = read_sets(options.gene_sets, notes)
-    cohort = _read_cohort(options, saved_map, notes, needs_genes=sets is not None)
-    patients = cohort.patients
-    groups = None if options.groups is None else patients.column(options.groups, "--groups")
-    batches = None if options.batch is None else patients.column(options.batch, "--batch")
-    sets = None if sets is None else match_sets(sets, cohort.logs.columns, notes)
-
-    analysis, steps = _draw_map(cohort, batches, saved_map, options, notes)
-    comparison = group_survival = None
-    if groups is not None:
-        comparison = _compare_groups(analysis, cohort, groups, batches, sets, options, notes)
-        group_survival = compare_survival(
-            patients, groups, notes, by=str(groups.name), batch=batches
-        )
-    del cohort  # It can take gigabytes.
+    cohort = _read_cohort(options, notes)
+    analysis, steps = _draw_map(cohort, options, notes)
+    comparison, group_survival = _compare_groups(analysis, cohort, options, notes)
+    patients, batches, sets = cohort.patients, cohort.batches, cohort.sets
+    del cohort  # Its tables can take gigabytes.
 
     search = spot_sets = columns = survival = None
     if analysis is not None:
@@ -80,9 +73,9 @@ def portraits(options: PortraitsOptions) -> PortraitsResult:
 
     settings = options.settings(
         subtypes=search and search.at_most,
-        size=analysis.map.som.size_ if analysis and not saved_map else None,
+        size=analysis.map.som.size_ if analysis and options.map is None else None,
         resamples=search and search.n_refits,
-        seed=options.seed if saved_map is None or columns or comparison else None,
+        seed=options.seed if options.map is None or columns or comparison else None,
     )
     result = PortraitsResult(
         notes=notes,
@@ -102,16 +95,12 @@ def portraits(options: PortraitsOptions) -> PortraitsResult:
     return result
 
 
-def _read_cohort(
-    options: PortraitsOptions,
-    saved_map: "method.PortraitMap | None",
-    notes: Notes,
-    *,
-    needs_genes: bool,
-) -> Cohort:
+def _read_cohort(options: PortraitsOptions, notes: Notes) -> Cohort:
+    saved_map = None if options.map is None else method.load_map(options.map)
+    sets = read_sets(options.gene_sets, notes)
     [reading] = read_cohorts([options.expression], hints_from(options))
     X, counts = notes.take(reading), reading.counts
-    if needs_genes and reading.numbered_probes:
+    if sets is not None and reading.numbered_probes:
         raise InputError("Gene sets need genes, not numbered probes: give --annotation.")
     X = _without_long_tail(X, notes)
     patients = read_patients(
@@ -126,9 +115,13 @@ def _read_cohort(
         X = X.loc[patients.samples]
     if saved_map is not None:
         X.columns = _spelt_like(X.columns, saved_map.normaliser.means_.index)
-    if counts is None or counts.isna().any(axis=None):  # Counts with gaps are treated as logs.
-        return Cohort(X, None, patients)
-    return Cohort(X, counts.loc[X.index].set_axis(X.columns, axis=1), patients)
+    if counts is not None:
+        counts = counts.loc[X.index].set_axis(X.columns, axis=1)
+        counts = None if counts.isna().any(axis=None) else counts  # With gaps, the logs must do.
+    groups = None if options.groups is None else patients.column(options.groups, "--groups")
+    batches = None if options.batch is None else patients.column(options.batch, "--batch")
+    sets = None if sets is None else match_sets(sets, X.columns, notes)
+    return Cohort(X, counts, patients, groups, batches, sets, saved_map)
 
 
 def _without_long_tail(X: pd.DataFrame, notes: Notes) -> pd.DataFrame:
@@ -149,21 +142,18 @@ def _spelt_like(genes: pd.Index, known: pd.Index) -> pd.Index:
 
 
 def _draw_map(
-    cohort: Cohort,
-    batches: pd.Series | None,
-    saved_map: "method.PortraitMap | None",
-    options: PortraitsOptions,
-    notes: Notes,
+    cohort: Cohort, options: PortraitsOptions, notes: Notes
 ) -> tuple["method.PortraitAnalysis | None", MapSteps]:
     """Groups can be compared in a table that is too small for a map, and there is then none."""
-    needs_map = options.groups is None or saved_map or options.save_map or options.force_subtypes
-    if not needs_map and len(cohort.logs) < LEAST_SAMPLES:
-        return None, MapSteps()
-    X, steps = table_for_map(cohort.logs, cohort.counts, batches, options, notes)
-    if not needs_map and X.shape[1] < LEAST_GENES:
-        return None, MapSteps()
+    needs_map = options.groups is None or options.map or options.save_map or options.force_subtypes
+    X, steps = cohort.logs, MapSteps()
+    if needs_map or len(X) >= LEAST_SAMPLES:
+        X, steps = table_for_map(X, cohort.counts, cohort.batches, options, notes)
+    if not needs_map and (len(X) < LEAST_SAMPLES or X.shape[1] < LEAST_GENES):
+        notes.tell(NO_MAP)
+        return None, steps
     analysis = method.analyse(
-        X, on=saved_map, recentre=options.recentre, size=options.size, n_subtypes=None
+        X, on=cohort.saved_map, recentre=options.recentre, size=options.size, n_subtypes=None
     )
     describe_map(analysis, X.columns, notes)
     return analysis, steps
@@ -172,14 +162,12 @@ def _draw_map(
 def _compare_groups(
     analysis: "method.PortraitAnalysis | None",
     cohort: Cohort,
-    groups: pd.Series,
-    batches: pd.Series | None,
-    sets: GeneSets | None,
     options: PortraitsOptions,
     notes: Notes,
-) -> "method.GroupComparison":
-    if analysis is None:
-        notes.tell(NO_MAP)
+) -> tuple["method.GroupComparison | None", GroupSurvival | None]:
+    groups, patients, sets = cohort.groups, cohort.patients, cohort.sets
+    if groups is None:
+        return None, None
     comparison = method.compare_groups(
         analysis,
         groups,
@@ -187,14 +175,15 @@ def _compare_groups(
         counts=cohort.counts is not None,
         gene_sets=None if sets is None else sets.members,
         symbols=None if sets is None else sets.symbols,
-        batch=batches,
-        covariates=cohort.patients.covariates(),
-        patients=cohort.patients.ids,
+        batch=cohort.batches,
+        covariates=patients.covariates(),
+        patients=patients.ids,
         random_state=options.seed,
         n_jobs=options.jobs,
     )
     notes.tell(describe_groups(comparison))
-    return comparison
+    by = str(groups.name)
+    return comparison, compare_survival(patients, groups, notes, by=by, batch=cohort.batches)
 
 
 def _compare_subtypes(
