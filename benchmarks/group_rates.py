@@ -56,11 +56,15 @@ def real_rows() -> Iterator[list]:
         analysis = ll.workflows.portraits(X, resamples=1, jobs=1).analysis
         rng = np.random.default_rng(0)
         labels = [groups, *(shuffled(groups, options.get("patients"), rng) for _ in range(ROUNDS))]
+        five_each = np.array([*"aaaaabbbbb", *[None] * (len(X) - 10)])
+        if len(X) >= 10:
+            labels += [rng.permutation(five_each) for _ in range(ROUNDS)]
         results = [
             found(compare_groups(analysis, g, values=X, n_jobs=1, **options)) for g in labels
         ]
+        fooled = (np.reshape(results[1:], (-1, ROUNDS, 2)) > 0).sum(axis=1)
         sizes = ", ".join(map(str, groups.value_counts()))
-        yield [name, sizes, *results[0], *(np.array(results[1:]) > 0).sum(axis=0)]
+        yield [name, sizes, *(f"{genes:,}; {spots}" for genes, spots in [results[0], *fooled])]
 
 
 def designs(rng: np.random.Generator) -> dict[str, Callable[[], tuple[np.ndarray, dict]]]:
