@@ -9,6 +9,7 @@ RED, SKY, YELLOW, GREY, INK = "#D55E00", "#56B4E9", "#F0E442", "#8C8C8C", "#2222
 
 # Blue and orange are kept for ABC and GCB, as in Wright's figures.
 SUBTYPE_COLOURS = {"ABC": BLUE, "GCB": ORANGE, "Unclassified": GREY, "Type III": GREEN}
+FIXED_COLOURS = SUBTYPE_COLOURS | {"No group": GREY, "No subtype": GREY}
 PALETTE = [GREEN, PINK, INK, RED, SKY, GREY, YELLOW]
 EXPRESSION_COLOURS = "RdBu_r"
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -20,10 +21,11 @@ def colours_for(groups: Iterable[Hashable]) -> dict[Hashable, str]:
     The colours go by the groups' names and not by their order, so that two figures agree.
     """
     groups = list(dict.fromkeys(groups))
-    taken = {SUBTYPE_COLOURS.get(str(group)) for group in groups}
+    # Grey is never spare, so it moves no colour if one figure shows the samples without a group.
+    taken = {GREY, *(FIXED_COLOURS.get(str(group)) for group in groups)}
     spare = (colour for colour in chain(PALETTE, _further_colours()) if colour not in taken)
     by_name = sorted(groups, key=str)
-    colours = {group: SUBTYPE_COLOURS.get(str(group)) or next(spare) for group in by_name}
+    colours = {group: FIXED_COLOURS.get(str(group)) or next(spare) for group in by_name}
     return {group: colours[group] for group in groups}
 
 

@@ -173,7 +173,7 @@ say(
 #
 # ## Exercises
 #
-# ### Exercise 13: a second opinion
+# ### Exercise 11: a second opinion
 #
 # LymphGen is another group's classification, in `cohort.samples["lymphgen"]`.
 # What is its adjusted Rand index against the DLBclass classes, over the tumours that have a

@@ -168,7 +168,7 @@ say(
 #
 # ## Exercises
 #
-# ### Exercise 10: forget the logs
+# ### Exercise 8: forget the logs
 #
 # Match the counts themselves to the Lymphochip, without taking logs, and call the tumours again.
 # How many of them change their call?

@@ -190,7 +190,7 @@ def test_a_name_of_two_genes_gives_a_choice(page, analysis, cohort):
 
 @pytest.mark.site
 def test_all_of_a_spots_genes_are_printed(page, analysis, cohort):
-    symbols = cohort.columns.to_series() + "_with_a_name_that_fills_half_a_line_of_the_list"
+    symbols = cohort.columns.to_series() + "_with_a_name_that_fills_several_lines" * 8
     page.set_content(explore(analysis, symbols=symbols).page)
     page.get_by_role("radio", name=spot_of(analysis, "s25"), exact=True).check()
     genes = page.locator("#genes li").all_inner_texts()

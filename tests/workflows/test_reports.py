@@ -52,7 +52,7 @@ def test_each_option_is_the_keyword_of_the_same_name(command):
 
 @each_command
 def test_a_mistyped_keyword_is_named(command):
-    with pytest.raises(TypeError, match="min-effect"):
+    with pytest.raises(ll.InputError, match="min-effect"):
         getattr(ll.workflows, command.name)("absent.csv", **{"min-effect": 0})
 
 
@@ -81,7 +81,8 @@ def test_a_report_is_self_contained_and_names_stay_text(
             awkward(effects.loc[effects.iloc[:, :2].abs().min(axis=1).sort_values().index[::-1]])
         ],
     }
-    printed = cli(command, *arguments[command], "--report", "out")
+    odd_names = ["--keep", "*"] if command in ("classify", "portraits") else []
+    printed = cli(command, *arguments[command], *odd_names, "--report", "out")
     page = Path(f"out/{command}.html").read_text(encoding="utf-8")
     assert not re.search(r'<script|<link|@import|url\(|src="(?!data:)', page)
     beside = {path.name for path in Path("out").iterdir()} - {f"{command}.html"}

@@ -10,6 +10,7 @@ from lymphlib.errors import InputError, counted, name_some
 from lymphlib.io.clinical import endpoints
 from lymphlib.io.clinical.endpoints import OVERALL
 from lymphlib.io.clinical.status import codes_in, known_word, read_status
+from lymphlib.io.tables.cells import header_key
 from lymphlib.io.tables.table import Table
 
 PER_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12.0, "years": 1.0}
@@ -44,7 +45,7 @@ def read_survival(
         return Survival(pd.DataFrame(index=table.cells.index), [reason])
     time = time or _choose(table, [c for c in times if c != event], "follow-up", "--time")
     event = event or _choose(table, [c for c in statuses if c != time], "status", "--event")
-    endpoint = other or _endpoint_of(table, time, event)
+    endpoint = other or _endpoint_of(table, time, event, dead)
 
     status, where = table.cells[event], f"In {table.name}, {event}"
     if len(codes_in(status)) > 3 and event in table.numeric_columns() and not dead:
@@ -120,9 +121,11 @@ def _choose(table: Table, columns: list[str], what: str, option: str) -> str:
     return columns[0]
 
 
-def _endpoint_of(table: Table, time: str, event: str) -> str:
-    """Columns that the user named are overall survival only if they show it."""
+def _endpoint_of(table: Table, time: str, event: str, dead: Sequence[str]) -> str:
+    """Columns that the user named are overall survival only if they, or ``--dead``, say so."""
+    is_time_to_other = " to " in header_key(time) and not endpoints.names_follow_up(time)
     says_dead = any(map(known_word, codes_in(table.cells[event]) - {"event"}))
+    says_dead |= bool(dead) and not is_time_to_other
     both_plain = endpoints.names_follow_up(time) and endpoints.names_vital_status(event)
     if says_dead or both_plain or any(map(endpoints.says_overall, [time, event])):
         return OVERALL
