@@ -58,4 +58,4 @@ sphinx:
     napoleon_use_ivar: true
     nitpick_ignore_regex:
       - ["py:(class|exc|obj)", '(?!lymphlib\.).*'] # Docstrings give types in words: "int, optional".
-      - ["py:class", 'lymphlib\.\w+\.\w+\.\w+'] # A result's parts may have types with no entry.
+      - ["py:class", 'lymphlib(\.\w+){3,}'] # A result's parts may have types with no entry.

@@ -25,7 +25,7 @@ def load_ipython_extension(shell: Any) -> None:
         if event == "open" and arguments[2] & os.O_WRONLY:
             return
         if event in {"open", "os.listdir", "os.scandir"} and not isinstance(arguments[0], int):
-            path = Path(os.fsdecode(arguments[0] or ".")).resolve()
+            path = Path(os.path.abspath(os.fsdecode(arguments[0] or ".")))  # noqa: PTH100
             if path.suffix.lower() not in FONTS and readable.isdisjoint([path, *path.parents]):
                 raise PermissionError(errno.EACCES, RULE, str(path))
 
@@ -40,4 +40,6 @@ def readable_folders() -> set[Path]:
     # A clone is on Python's path too, and holds the reader's work.
     packages = [folder for folder in sys.path if not Path(folder, "_toc.yml").exists()]
     settings = [mpl.get_cachedir(), f"{sys.prefix}/etc", f"{sys.base_prefix}/share"]
-    return {Path(folder).resolve() for folder in run + packages + settings + SYSTEM + [LIBRARY]}
+    folders = [Path(folder) for folder in run + packages + settings + SYSTEM] + [LIBRARY]
+    # A package's files may be links to elsewhere, so paths count as they are spelled.
+    return {spelling for folder in folders for spelling in [folder.absolute(), folder.resolve()]}

@@ -7,7 +7,6 @@ from pathlib import Path
 import jupytext
 import nbformat
 from jupytext.config import load_jupytext_config
-from nbformat import NotebookNode
 
 from lymphlib.book.ledger.claims import read_papers
 from lymphlib.book.ledger.scorecard import ledger_values
@@ -43,12 +42,12 @@ def tidy(root: Path | None, places: Sequence[str] = ()) -> None:
         _tidy_book(root, chosen)
 
     own = own_files(root) if root else []
-    given = [file for path in paths for file in [path, *path.rglob("*.ipynb")]]
+    given = {file for path in paths for file in _notebooks_at(path)}
     copies = [file for file in given if file not in own and _clear_outputs(file)]
     done = copies + [notebook.path.with_suffix(".ipynb") for notebook in chosen]
     checkpoints = [f.parent / ".ipynb_checkpoints" / f"{f.stem}-checkpoint.ipynb" for f in done]
     known = own + done + [file for file in checkpoints if _clear_outputs(file)]
-    report(f"Tidied {counted(len(set(done) - set(checkpoints)), 'notebook')}.")
+    report(f"Tidied {counted(len(done), 'notebook')}.")
 
     searched = paths + [notebook.folder for notebook in named]
     if root and not places:
@@ -90,10 +89,16 @@ def _tidy_book(root: Path, notebooks: list[Notebook]) -> None:
         _write_if_changed(ignore, rules + PAGES_HEADING + pages)
 
 
+def _notebooks_at(path: Path) -> list[Path]:
+    """The file itself, or a folder's notebooks, but not those of ``_build``, ``.venv`` and such."""
+    if not path.is_dir():
+        return [path] if path.suffix == ".ipynb" else []
+    children = [child for child in path.glob("[!._]*") if not child.is_symlink()]
+    return [file for child in children for file in _notebooks_at(child)]
+
+
 def _clear_outputs(path: Path) -> bool:
     """Clear a notebook that is not the book's. Returns False if this is no notebook."""
-    if path.suffix != ".ipynb":
-        return False
     try:
         cleared, dates = without_outputs(path), path.stat()
     except (OSError, ValueError, KeyError, TypeError):
@@ -116,8 +121,10 @@ def _tidy_pair(notebook: Notebook) -> None:
     script, twin = notebook.path, notebook.path.with_suffix(".ipynb")
     newer = jupytext.read(script)
     if twin.is_file() and twin.stat().st_mtime > script.stat().st_mtime:
-        saved = nbformat.read(twin, as_version=4)
-        newer.cells = [_bare(cell) for cell in saved.cells]
+        saved = nbformat.reads(without_outputs(twin).decode(), as_version=4)
+        for cell in saved.cells:
+            cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        newer.cells = saved.cells
         if "lymphlib" in saved.metadata:
             newer.metadata["lymphlib"] = saved.metadata["lymphlib"]
     tidied = fold_for_jupyterlab(newer)
@@ -130,14 +137,6 @@ def _tidy_pair(notebook: Notebook) -> None:
     pairing = load_jupytext_config(str(script))
     _write_if_changed(script, jupytext.writes(tidied, fmt="py:percent", config=pairing))
     script.touch()  # Jupytext refuses to open a pair whose .py half is the older.
-
-
-def _bare(cell: NotebookNode) -> NotebookNode:
-    """A cell without what running it has left."""
-    if cell.cell_type == "code":
-        cell.outputs, cell.execution_count = [], None
-    cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-    return cell
 
 
 def _write_if_changed(path: Path, text: str) -> None:

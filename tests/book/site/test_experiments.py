@@ -126,6 +126,9 @@ def test_tidy_clears_any_notebook_that_it_is_given_and_names_what_it_left(
     run_and_save(book.chapter / "two.ipynb")
     tidy(book.root, ["notebooks/toy2000/two.ipynb"])
     assert SECRET not in (book.chapter / "two.ipynb").read_text()
+    executed = next(book.root.glob("_build/executed/toy2000/one/*"))
+    tidy(book.root, ["."])
+    assert "Twice that is 4.62" in executed.read_text()
     with pytest.raises(BuildError, match=r"nowhere\.ipynb"):
         tidy(book.root, ["nowhere.ipynb"])
 
