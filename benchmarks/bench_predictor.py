@@ -1,15 +1,20 @@
-"""Leave-one-out over 1 to 100 genes, against scikit-learn refitted in every fold."""
+"""Leave-one-out over 1 to 100 genes, against scikit-learn refitted in every fold; and training."""
 
+import sys
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import f_classif
 from sklearn.model_selection import LeaveOneOut
 from sklearn.naive_bayes import GaussianNB
 
 import lymphlib as ll
-from benchmarks.harness import Race, Scaling, Timing, measure
+from benchmarks.bench_commands import BARE_READ, LYMPHLIB, best_in_turns, run, write_expression
+from benchmarks.harness import Budget, Race, Scaling, Timing, measure
 
 MOST_GENES = 100
 
@@ -63,6 +68,27 @@ def races() -> Iterator[Race]:
     )
 
 
+def training_command(folder: Path, genes: int, samples: int) -> list[str]:
+    """Write two simulated tables of this size: one to train on, and one to call."""
+    table, new, labels = (folder / name for name in ["cohort.tsv", "new.tsv", "labels.csv"])
+    write_expression(table, genes, samples)
+    new.write_bytes(table.read_bytes())
+    markers = pd.read_csv(table, sep="\t", index_col=0, nrows=22)
+    signs = ll.datasets.load_wright_genes()["higher_in"].map({"ABC": 1, "GCB": -1})
+    score = signs @ markers
+    is_abc = score > score.mean()
+    is_abc.map({True: "ABC", False: "GCB"}).rename("class").rename_axis("sample").to_csv(labels)
+    return [*LYMPHLIB, "classify", str(new), "--train", str(table), str(labels)]
+
+
+def budgets() -> Iterator[Budget]:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = training_command(Path(scratch), 30_000, 240)
+        ours, bare = best_in_turns([command, [sys.executable, "-c", BARE_READ, command[-2]]])
+        about = "Two tables of 30,000 genes × 240 samples, against the read of one"
+        yield Budget("`classify --train`", about, ours, bare, 4)
+
+
 def scaling() -> Iterator[Scaling]:
     def timed(n_samples: int, n_features: int) -> Timing:
         X = np.random.default_rng(0).normal(size=(n_samples, n_features))
@@ -73,3 +99,7 @@ def scaling() -> Iterator[Scaling]:
     step, usual = "Predictor, leave-one-out (simulated)", timed(220, 22_000)
     yield Scaling(step, "220 × 22,000", usual, "2,200 × 22,000", timed(2200, 22_000))
     yield Scaling(step, "220 × 22,000", usual, "220 × 220,000", timed(220, 220_000))
+
+    with tempfile.TemporaryDirectory() as scratch:
+        usual, large = (run(training_command(Path(scratch), 20_000, n)) for n in (200, 2000))
+    yield Scaling("`classify` `--train`", "200 × 20,000", usual, "2,000 × 20,000", large)

@@ -36,7 +36,8 @@ class ClassModel:
         """Each gene's `weight`, and the class that it is `higher_in`."""
         weights = self.groups.weights
         columns = {"weight": weights, "higher_in": np.where(weights > 0, *self.classes)}
-        return pd.DataFrame(columns, pd.Index(self.genes, name="gene"))
+        table = pd.DataFrame(columns, pd.Index(self.genes, name="gene"))
+        return table.sort_values("weight", ascending=False)
 
     def subset(self, genes: list[str]) -> "ClassModel":
         positions = np.array([self.genes.index(gene) for gene in genes])

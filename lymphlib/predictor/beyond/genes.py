@@ -77,7 +77,9 @@ def predictor_genes(
 
 def are_usable(cohort: pd.DataFrame) -> np.ndarray:
     """Which columns vary, and are measured in at least half of the samples."""
-    return ((cohort.max() > cohort.min()) & (cohort.isna().mean() <= 0.5)).to_numpy()
+    values = cohort.to_numpy()
+    varies = np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
+    return varies & (np.isnan(values).mean(axis=0) <= 0.5)
 
 
 def gene_names() -> list[str]:

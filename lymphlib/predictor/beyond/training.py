@@ -10,13 +10,11 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, counted
-from lymphlib.predictor.beyond.class_model import ClassModel, row_means
+from lymphlib.predictor.beyond.class_model import ClassModel
 from lymphlib.predictor.score import ScoreModel, fit_score
 
 GENES_PER_CLASS = 14  # The paper has 27 in all. Equal numbers let us measure a sample's level.
-MOST_CANDIDATES = 5000  # As in the paper, only the genes that vary most.
-N_FOLDS, N_SHUFFLES = 5, 199
-LARGEST_P = 0.01
+N_FOLDS, N_SHUFFLES = 5, 99
 # A class's covariance is drawn toward that of both, which counts as so many samples.
 POOLED_SAMPLES = 10
 
@@ -26,15 +24,15 @@ class Training:
     """A trained `model`, and how well its procedure did on patients that it had not seen.
 
     `held_out` has each sample's `label`, its `score`, and whether that is `wrong`. On that score,
-    the fold's training samples of the first class average 1, and those of the second -1. `p` is
-    the share of labellings, shuffled or true, whose `error` is as low as the true one's.
+    the fold's training samples of the first class average 1, and those of the second -1. Of the
+    shuffled labellings, `n_as_good` had an `error` as low as the true one's.
     """
 
     model: ClassModel
     held_out: pd.DataFrame
     n_patients: int
     n_candidates: int
-    p: float
+    n_as_good: int
 
     @property
     def error(self) -> float:
@@ -42,8 +40,12 @@ class Training:
         return float(self.held_out.groupby("label")["wrong"].mean().mean())
 
     @property
+    def p(self) -> float:
+        return (1 + self.n_as_good) / (1 + N_SHUFFLES)
+
+    @property
     def beats_chance(self) -> bool:
-        return self.p <= LARGEST_P
+        return self.n_as_good == 0
 
 
 def train(
@@ -58,73 +60,78 @@ def train(
                 f"class needs at least {N_FOLDS}."
             )
     order = X.index.sort_values()  # So that the order of the rows changes no fold.
-    candidates = _candidates(X.loc[order])
-    values, is_first = candidates.to_numpy(), (labels[order] == classes[0]).to_numpy()
+    values, is_first = _centred(X.loc[order]), (labels[order] == classes[0]).to_numpy()
     patient = pd.factorize(patients[order])[0]
 
+    # 1. Cross-validate under the true labels, in the first row, and under shuffled ones.
     generator = np.random.default_rng(0)  # Fixed, so that the same data give the same answer.
-    validation = _CrossValidation(values, patient, generator)
-    scores = validation.held_out_scores(is_first)
-    error = _balanced_error(scores, is_first)
-    as_good = 0
-    for _ in range(N_SHUFFLES):
-        shuffled = _shuffle(is_first, patient, generator)
-        as_good += _balanced_error(validation.held_out_scores(shuffled), shuffled) <= error
+    folds = (generator.permutation(patient.max() + 1) % N_FOLDS)[patient]
+    shuffles = [_shuffle(is_first, patient, generator) for _ in range(N_SHUFFLES)]
+    labellings = np.array([is_first, *shuffles])
+    scores = held_out_scores(values, labellings, folds)
+    wrong = (scores > 0) != labellings
+    errors = wrong.mean(axis=1, where=labellings) + wrong.mean(axis=1, where=~labellings)
 
-    t = validation.t_statistics(is_first, np.ones((1, len(values)), dtype=bool))[0]
-    chosen = _strongest(t)
-    fitted = fit_score(t[chosen], [values[rows][:, chosen] for rows in (is_first, ~is_first)])
+    # 2. Fit to all samples.
+    [chosen], [t] = _strongest(values, is_first[None], np.ones(len(values), dtype=bool))
+    fitted = fit_score(t, [values[:, chosen][rows].astype(float) for rows in (is_first, ~is_first)])
     shares = np.array([is_first.mean(), 1 - is_first.mean()])
-    genes = list(candidates.columns[chosen])
-    model = ClassModel(classes, genes, shares, _calibrate(fitted, scores, is_first))
-    held_out = {"label": labels[order], "score": scores, "wrong": _is_wrong(scores, is_first)}
-    p = (1 + as_good) / (1 + N_SHUFFLES)
-    return Training(model, pd.DataFrame(held_out), patient.max() + 1, values.shape[1], p)
+    calibrated = _calibrate(fitted, scores[0], is_first)
+    return Training(
+        model=ClassModel(classes, list(X.columns[chosen]), shares, calibrated),
+        held_out=pd.DataFrame({"label": labels[order], "score": scores[0], "wrong": wrong[0]}),
+        n_patients=patient.max() + 1,
+        n_candidates=X.shape[1],
+        n_as_good=int((errors[1:] <= errors[0]).sum()),
+    )
 
 
-def _candidates(X: pd.DataFrame) -> pd.DataFrame:
-    """The most variable genes, less their means and each sample's level. No label has a say."""
-    centred = X.to_numpy() - row_means(X.to_numpy().T)
-    centred -= row_means(centred)[:, None]
-    centred[np.isnan(centred)] = 0  # A gap then favours neither class.
-    kept = np.argsort(-centred.var(axis=0), kind="stable")[:MOST_CANDIDATES]
-    return pd.DataFrame(centred[:, kept], X.index, X.columns[kept])
+def held_out_scores(values: np.ndarray, labellings: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Labellings × samples: each score, by genes and weights found in the other folds."""
+    held_out = np.zeros(labellings.shape)
+    for fold in range(N_FOLDS):
+        is_training = folds != fold
+        chosen, t = _strongest(values, labellings, is_training)
+        scores = np.einsum("slg,lg->ls", values[:, chosen], _without_level(t))
+        first = _mean_where(scores, labellings & is_training)
+        second = _mean_where(scores, ~labellings & is_training)
+        scaled = (2 * scores - first - second) / np.maximum(first - second, 1e-12)
+        held_out[:, ~is_training] = scaled[:, ~is_training]
+    return held_out
 
 
-class _CrossValidation:
-    """Held-out scores under any labelling. A patient's samples always share a fold."""
+def _centred(X: pd.DataFrame) -> np.ndarray:
+    """The values, less each gene's mean and each sample's level. No label has a say in this."""
+    values = X.to_numpy(dtype=np.float32, copy=True)  # Precise enough, and twice as fast.
+    measured = ~np.isnan(values)
+    for axis in (0, 1):
+        values[~measured] = 0
+        counts = np.maximum(measured.sum(axis, keepdims=True), 1)
+        values -= values.sum(axis, keepdims=True) / counts.astype(np.float32)
+    values[~measured] = 0  # A gap then favours neither class.
+    return values
 
-    def __init__(
-        self, values: np.ndarray, patient: np.ndarray, generator: np.random.Generator
-    ) -> None:
-        self.values, self.squares = values, values**2
-        self.patient, self.generator = patient, generator
 
-    def held_out_scores(self, is_first: np.ndarray) -> np.ndarray:
-        is_training = self._folds(is_first) != np.arange(N_FOLDS)[:, None]
-        scores = np.zeros(len(is_first))
-        for rows, t in zip(is_training, self.t_statistics(is_first, is_training), strict=True):
-            chosen = _strongest(t)
-            score = self.values[:, chosen] @ _without_level(t[chosen])
-            first, second = score[rows & is_first].mean(), score[rows & ~is_first].mean()
-            scores[~rows] = (2 * score[~rows] - first - second) / max(first - second, 1e-12)
-        return scores
+def _strongest(
+    values: np.ndarray, labellings: np.ndarray, is_training: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each labelling, the positions and the t of the genes that are highest in either class.
 
-    def t_statistics(self, is_first: np.ndarray, is_training: np.ndarray) -> np.ndarray:
-        """Student's t of each gene, for each row of `is_training` at once."""
-        members = np.array([is_training & is_first, is_training & ~is_first], dtype=float)
-        counts = members.sum(axis=2, keepdims=True)
-        sums = np.tensordot(members, self.values, axes=1)
-        means = sums / counts
-        squares = is_training.astype(float) @ self.squares - (sums * means).sum(axis=0)
-        variances = np.maximum(squares, 1e-9) / (counts.sum(axis=0) - 2)
-        return (means[0] - means[1]) / np.sqrt(variances * (1 / counts).sum(axis=0))
+    Student's t rises with a gene's correlation with the labels, so one product ranks them all.
+    """
+    genes, labels = values[is_training], labellings[:, is_training].astype(values.dtype)
+    genes -= genes.mean(axis=0)
+    labels -= labels.mean(axis=1, keepdims=True)
+    labels /= np.maximum(np.linalg.norm(labels, axis=1, keepdims=True), 1e-6)
+    correlations = labels @ genes
+    correlations /= np.maximum(np.sqrt(np.einsum("sg,sg->g", genes, genes)), 1e-6)
 
-    def _folds(self, is_first: np.ndarray) -> np.ndarray:
-        """Deal the patients out like cards, class by class, so that each fold has both classes."""
-        share_first = np.bincount(self.patient, is_first) / np.bincount(self.patient)
-        dealt = np.lexsort([self.generator.random(len(share_first)), share_first])
-        return (np.argsort(dealt) % N_FOLDS)[self.patient]
+    count = min(GENES_PER_CLASS, values.shape[1] // 2)
+    highest = np.argpartition(correlations, -count)[:, -count:]
+    lowest = np.argpartition(correlations, count - 1)[:, :count]
+    chosen = np.hstack([highest, lowest])
+    r = np.take_along_axis(correlations, chosen, axis=1).astype(float)
+    return chosen, r * np.sqrt((len(genes) - 2) / np.maximum(1 - r**2, 1e-6))
 
 
 def _shuffle(
@@ -138,27 +145,18 @@ def _shuffle(
     return np.where(has_both[patient], is_first ^ swaps[patient], share_first[patient] == 1)
 
 
-def _strongest(t: np.ndarray) -> np.ndarray:
-    """The positions of the genes that are highest in each class, by falling t."""
-    count = min(GENES_PER_CLASS, len(t))
-    ends = np.argpartition(t, [count - 1, -count])
-    chosen = np.union1d(ends[:count], ends[-count:])
-    return chosen[np.argsort(-t[chosen])]
-
-
 def _without_level(weights: np.ndarray) -> np.ndarray:
     """The weights that score a sample as if `ClassModel.level` had been subtracted from it."""
     is_first = weights > 0
-    return weights - weights.sum() / (2 * np.where(is_first, is_first.sum(), (~is_first).sum()))
+    n_first = is_first.sum(axis=-1, keepdims=True)
+    n_alike = np.where(is_first, n_first, weights.shape[-1] - n_first)
+    return weights - weights.sum(axis=-1, keepdims=True) / (2 * n_alike)
 
 
-def _is_wrong(scores: np.ndarray, is_first: np.ndarray) -> np.ndarray:
-    return (scores > 0) != is_first
-
-
-def _balanced_error(scores: np.ndarray, is_first: np.ndarray) -> float:
-    wrong = _is_wrong(scores, is_first)
-    return (wrong[is_first].mean() + wrong[~is_first].mean()) / 2
+def _mean_where(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Each row's mean over its members; 0 in the rare fold that has none of a small class."""
+    counts = np.maximum(members.sum(axis=1, keepdims=True), 1)
+    return (scores * members).sum(axis=1, keepdims=True) / counts
 
 
 def _calibrate(fitted: ScoreModel, held_out: np.ndarray, is_first: np.ndarray) -> ScoreModel:

@@ -10,7 +10,7 @@ from lymphlib import predictor
 from lymphlib.errors import counted
 from lymphlib.predictor.beyond.caller import Calls
 from lymphlib.predictor.beyond.genes import gene_names
-from lymphlib.predictor.beyond.training import LARGEST_P, N_FOLDS, N_SHUFFLES, Training
+from lymphlib.predictor.beyond.training import N_FOLDS, N_SHUFFLES, Training
 from lymphlib.predictor.score import UNCLASSIFIED
 from lymphlib.style import colours_for, short_label
 from lymphlib.workflows.classify.analysis import Classification
@@ -67,12 +67,10 @@ def validation_finding(training: Training) -> str:
         f"In cross-validation, the predictor put {' and '.join(each)} samples in the wrong class: "
         f"an error of {training.error:.0%}, where guessing gives 50%. "
     )
+    text += f"Of {N_SHUFFLES} shuffles of the labels, {training.n_as_good or 'none'} did as well"
     if training.beats_chance:
-        return text + f"That is better than chance (P = {training.p:.2g})."
-    return text + (
-        f"Shuffled labels do as well too often (P = {training.p:.2g}, and we ask for {LARGEST_P}). "
-        "So these labels can't be predicted better than by chance, and no sample is called."
-    )
+        return f"{text}, so that is better than chance."
+    return f"{text}. That is no better than chance, and no sample is called."
 
 
 def findings(result: Classification) -> list[str]:
@@ -146,7 +144,7 @@ def _training_methods(training: Training) -> Methods:
     return Methods(
         "A linear predictor score (Wright and others 2003) was trained with lymphlib on "
         f"{len(training.held_out):,} samples of {training.n_patients:,} patients. Among the "
-        f"{training.n_candidates:,} most variable genes that the cohorts shared, the "
+        f"{training.n_candidates:,} genes that the cohorts shared, the "
         f"{len(training.model.genes)} with the highest and the lowest t statistics were chosen, "
         f"and weighted by them. The error, as the mean of the two classes' rates, was estimated by "
         f"{N_FOLDS}-fold cross-validation by patient, with the genes chosen anew in each fold, and "
@@ -267,7 +265,7 @@ def _draw_calls(result: Classification, figure: "Figure") -> None:
     model = result.model
     genes = result.patients.loc[calls.index] - result.cohort.mean()
     genes = genes.sub(model.level(genes.to_numpy()), axis=0)
-    genes = genes.iloc[:, np.argsort(-model.groups.weights)]
+    genes = genes[model.gene_table().index]
     labels = [labels.subtypes for labels in result.agreements]
     strips = pd.concat([calls["call"].rename("Call"), *labels], axis=1).loc[calls.index]
 

@@ -99,8 +99,10 @@ def _read_labels(
 def _shared_genes(table: pd.DataFrame, X: pd.DataFrame, cohort: pd.DataFrame) -> pd.DataFrame:
     """The training table's genes that are usable in all tables, under the names that `X` has."""
     measured = X.columns[X.notna().any()].intersection(cohort.columns[are_usable(cohort)])
-    names = pd.Series(match_symbols(table.columns[are_usable(table)], measured), dtype=object)
-    names = names.drop_duplicates()
+    usable = table.columns[are_usable(table)]
+    equal = usable.intersection(measured)
+    others = match_symbols(usable.drop(equal), measured.drop(equal))
+    names = pd.concat([equal.to_series(), pd.Series(others, dtype=object)]).drop_duplicates()
     if len(names) < FEWEST_GENES:
         raise InputError(
             f"The training table ({name_some(table.columns, 3)}) and your samples "

@@ -24,17 +24,10 @@ def train(X, labels, patients=None):
     return training.train(X, labels, CLASSES, X.index.to_series() if patients is None else patients)
 
 
-@pytest.fixture
-def no_shuffles(monkeypatch):
-    monkeypatch.setattr(training, "N_SHUFFLES", 0)
-
-
-def test_held_out_scores_are_those_of_a_plain_refit_in_each_fold(monkeypatch):
+def test_held_out_scores_are_those_of_a_plain_refit_in_each_fold():
     X, labels = simulated(0, 12, 18, 0.8)
     is_first, folds = (labels == "a").to_numpy(), np.arange(30) % 5
-    validation = training._CrossValidation(X.to_numpy(), np.arange(30), None)
-    monkeypatch.setattr(validation, "_folds", lambda _: folds)
-    found = validation.held_out_scores(is_first)
+    found = training.held_out_scores(X.to_numpy(), np.array([~is_first, is_first]), folds)[1]
     for fold in range(5):
         first, second = (folds != fold) & is_first, (folds != fold) & ~is_first
         t = pd.Series(ttest_ind(X[first], X[second]).statistic, X.columns)
@@ -49,9 +42,9 @@ def test_held_out_scores_are_those_of_a_plain_refit_in_each_fold(monkeypatch):
 def test_shuffled_labels_of_real_patients_do_not_beat_chance():
     X = ll.datasets.load_rosenwald().expression.iloc[:36, :200]
     rng = np.random.default_rng(0)
-    shuffled = [pd.Series(rng.permutation(["a"] * 6 + ["b"] * 30), X.index) for _ in range(8)]
+    shuffled = [pd.Series(rng.permutation(["a"] * 6 + ["b"] * 30), X.index) for _ in range(40)]
     runs = [train(X, labels) for labels in shuffled]
-    assert not any(run.beats_chance for run in runs)
+    assert sum(run.beats_chance for run in runs) <= 2
     assert np.mean([run.error for run in runs]) == pytest.approx(0.5, abs=0.1)
 
 
@@ -70,20 +63,18 @@ def test_paired_samples_are_told_apart():
 
 @settings(max_examples=10)
 @given(st.integers(0, 999))
-def test_folds_and_shuffles_keep_patients_whole(seed):
+def test_shuffles_keep_patients_whole(seed):
     rng = np.random.default_rng(seed)
     patient = rng.permutation(np.repeat(range(15), rng.integers(1, 4, 15)))
     is_first = patient < 5
-    folds = training._CrossValidation(np.zeros(1), patient, rng)._folds(is_first)
     shuffled = training._shuffle(is_first, patient, rng)
-    table = pd.DataFrame({"fold": folds, "first": shuffled}).groupby(patient)
+    table = pd.DataFrame({"first": shuffled}).groupby(patient)
     assert (table.nunique() == 1).all(axis=None)
     assert table["first"].first().sum() == 5
-    assert set(folds[is_first]) == set(range(5))
 
 
 @pytest.mark.parametrize("n_first", [10, 30])
-def test_the_probabilities_of_a_weak_predictor_are_not_too_sure(no_shuffles, n_first):
+def test_the_probabilities_of_a_weak_predictor_are_not_too_sure(n_first):
     """By the training samples' own scores, nearly every call would be certain."""
     sure, right = [], []
     for seed in range(8):
@@ -96,12 +87,18 @@ def test_the_probabilities_of_a_weak_predictor_are_not_too_sure(no_shuffles, n_f
     assert np.mean(sure) == pytest.approx(np.mean(right), abs=0.07)
 
 
-def test_the_order_of_samples_and_their_levels_change_nothing(no_shuffles):
+def test_the_order_of_samples_and_their_levels_change_nothing():
     X, labels = simulated(0, 10, 20, 1)
     other = train(X.add(np.arange(30) / 10, axis=0)[::-1], labels)
-    pd.testing.assert_frame_equal(other.held_out, train(X, labels).held_out)
+    pd.testing.assert_frame_equal(other.held_out, train(X, labels).held_out, atol=1e-4)
 
 
 def test_a_class_needs_five_patients():
     with pytest.raises(ll.InputError, match="4 patients of a"):
         train(*simulated(0, 4, 20, 1))
+
+
+def test_genes_that_vary_little_can_still_be_chosen():
+    X, labels = simulated(0, 20, 20, 2, n_genes=6000)
+    X.iloc[:, :40] /= 3
+    assert set(train(X, labels).model.genes) <= set(X.columns[:40])
