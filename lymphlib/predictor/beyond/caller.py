@@ -34,18 +34,6 @@ class Scale:
     spread: float
     first_share: float
 
-    def notes(self, classes: tuple[str, str]) -> list[str]:
-        notes = [
-            f"The mix of the cohort that sets the scale: about {self.first_share:.0%} "
-            f"{classes[0]}, {1 - self.first_share:.0%} {classes[1]}."
-        ]
-        if self.n_patients < 0.8 * len(self.calls):
-            notes.append(
-                f"That cohort seems to hold replicates or batches: its {len(self.calls):,} samples "
-                f"count as about {self.n_patients:,} different patients."
-            )
-        return notes
-
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Calls:
@@ -79,7 +67,16 @@ class Calls:
         """What a user should know beside the calls."""
         if self.scale is None:
             return []
-        remarks = self.scale.notes(self.model.classes)
+        first, second = self.model.classes
+        share, n_samples = self.scale.first_share, len(self.scale.calls)
+        remarks = [
+            f"The cohort that sets the scale is about {share:.0%} {first}, {1 - share:.0%} {second}."
+        ]
+        if self.scale.n_patients < 0.8 * n_samples:
+            remarks.append(
+                f"It may hold replicates or batches: its {n_samples:,} samples count as about "
+                f"{self.scale.n_patients:,} different patients."
+            )
         faults = pd.Series(self.not_called, dtype=object)
         for fault, samples in faults.groupby(faults.to_numpy()):
             remarks.append(f"Not called ({fault}): {name_some(samples.index)}.")

@@ -14,6 +14,8 @@ from lymphlib.predictor.beyond.class_model import ClassModel, correlation
 
 FIRST_SHARES = np.linspace(0.02, 0.98, 25)  # Among the samples of the two classes.
 THIRD_SHARES = [0, 0.15, 0.3]  # Of a model's third group, if it has one.
+# Real mixed cohorts on a noisier platform than the model's spread only this much of its width.
+WIDE_ENOUGH = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +36,9 @@ def score_spread(
 ) -> tuple[float, float]:
     """The SD of a cohort's scores and the least that we accept, where the model's is 1.
 
-    It must be nearer to a mixed cohort's than to a pure one's, and too large for chance. With
-    few genes or patients, a quirk of two probes or two patients can fake it, so we ask for more.
+    It must be too large for a pure cohort's by chance, and either nearer to a mixed cohort's or
+    `WIDE_ENOUGH`. With few genes or patients, a quirk of two probes or two patients can fake it,
+    so we ask for more.
     """
     _, covariance = model.blend(model.shares)
     weights = model.groups.weights * np.sqrt(np.diag(covariance))
@@ -49,7 +52,8 @@ def score_spread(
     needed = 0.0
     for within in model.caller.covariances:
         pure, error = _variance_and_error(weights, correlation(within), n_measured)
-        needed = max(needed, np.sqrt(pure * mixed), pure + standard_errors * error)
+        halfway = min(np.sqrt(pure * mixed), WIDE_ENOUGH**2 * mixed)
+        needed = max(needed, halfway, pure + standard_errors * error)
     return float(np.sqrt(observed / mixed)), float(np.sqrt(needed / mixed))
 
 

@@ -272,7 +272,9 @@ def _draw_calls(result: Classification, figure: "Figure") -> None:
     heights = [0.13 * genes.shape[1], 0.18 * strips.shape[1], 1.0]
     top, middle, bottom = figure.subplots(3, height_ratios=heights, sharex=True)
     image = predictor.plot_heatmap(genes, top)
-    figure.colorbar(image, ax=top, label="Centred log2", extend="both")
+    figure.colorbar(
+        image, top.inset_axes((1.02, 0.2, 0.025, 0.6)), label="Centred log2", extend="both"
+    )
     predictor.plot_calls(strips, middle, classes=model.classes)
     predictor.plot_probabilities(calls, bottom, classes=model.classes)
     bottom.set_xlabel("Samples, by rising score")

@@ -7,7 +7,7 @@ import pandas as pd
 from lymphlib.errors import InputError, counted
 from lymphlib.io.expression.read import Expression, read_cohorts
 from lymphlib.predictor.beyond.cell_of_origin import call_lymphomas, genes_used
-from lymphlib.workflows.classify import report as classify_report
+from lymphlib.workflows.classify import report
 from lymphlib.workflows.classify.analysis import Classification
 from lymphlib.workflows.classify.labels import compare_labels
 from lymphlib.workflows.classify.options import ClassifyOptions
@@ -17,7 +17,6 @@ from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import takes_options
 from lymphlib.workflows.outcomes import compare_groups
 from lymphlib.workflows.patients import read_patients
-from lymphlib.workflows.reports.blocks import Methods, Section
 from lymphlib.workflows.result import WorkflowResult, check_outputs, write_result
 
 ENOUGH_TO_CHECK = 10
@@ -59,14 +58,9 @@ class ClassifyResult(Classification, WorkflowResult):
             tables["agreement"] = pd.concat([labels.figures() for labels in self.agreements])
         return tables | (self.survival.tables() if self.survival else {})
 
-    def findings(self) -> list[str]:
-        return classify_report.findings(self)
-
-    def sections(self) -> list[Section]:
-        return classify_report.sections(self)
-
-    def methods(self) -> Methods:
-        return classify_report.methods(self)
+    findings = report.findings
+    sections = report.sections
+    methods = report.methods
 
 
 @takes_options(ClassifyOptions)
@@ -99,8 +93,8 @@ def classify(options: ClassifyOptions) -> ClassifyResult:
         notes.tell(genes_used(found.model))
     else:
         found, training = train_and_call(X, tables[-1].values, options, notes)
-        notes.tell(classify_report.validation_finding(training))
-    notes.tell(*found.remarks(), classify_report.count_calls(found))
+        notes.tell(report.validation_finding(training))
+    notes.tell(*found.remarks(), report.count_calls(found))
 
     calls, agreements, survival = found.calls["call"], [], None
     if calls.notna().any():

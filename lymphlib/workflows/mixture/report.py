@@ -142,11 +142,11 @@ def methods(result: Comparison) -> Methods:
             )
     return text + Methods(
         "In the place of nine bivariate normals, the true effects were modelled as a mixture of "
-        f"fixed kernels (after Stephens 2017), at zero or at least {result.min_effect:g} times the "
-        "noise from it, whose joint weights were estimated by expectation-maximisation. "
-        "Probabilities were averaged over three fits: with the scores as given, with them centred "
-        "and divided by the inflation, and halfway. Each gene was given its most probable category "
-        "among those that agree with the signs of its effects.",
+        "fixed kernels (after Stephens 2017), whose joint weights were estimated by "
+        "expectation-maximisation. The least change, in units of the noise, was "
+        f"{result.min_effect:g}. Probabilities were averaged over three fits: with the scores as "
+        "given, with them centred and divided by the inflation, and halfway. Each gene was given "
+        "its most probable category among those that agree with the signs of its effects.",
         [STEPHENS],
     )
 

@@ -13,13 +13,12 @@ from lymphlib.mixture.beyond.weighted import (
     signs_fit,
 )
 from lymphlib.mixture.categories import SPECIES
-from lymphlib.workflows.mixture import report as mixture_report
+from lymphlib.workflows.mixture import report
 from lymphlib.workflows.mixture.analysis import Comparison
 from lymphlib.workflows.mixture.options import MixtureOptions
 from lymphlib.workflows.mixture.species import read_pairs
 from lymphlib.workflows.notes import LOG, Notes
 from lymphlib.workflows.options import takes_options
-from lymphlib.workflows.reports.blocks import Methods, Section
 from lymphlib.workflows.result import WorkflowResult, check_outputs, write_result
 
 
@@ -43,14 +42,9 @@ class MixtureResult(Comparison, WorkflowResult):
             "components": components.join(self.categories.summary()),
         }
 
-    def findings(self) -> list[str]:
-        return mixture_report.findings(self)
-
-    def sections(self) -> list[Section]:
-        return mixture_report.sections(self)
-
-    def methods(self) -> Methods:
-        return mixture_report.methods(self)
+    findings = report.findings
+    sections = report.sections
+    methods = report.methods
 
 
 @takes_options(MixtureOptions)
@@ -76,7 +70,7 @@ def mixture(options: MixtureOptions) -> MixtureResult:
         categories = _the_papers_model(pairs, notes)
     else:
         categories = categorise_genes(pairs, min_effect=options.min_effect, inflation=inflation)
-        notes.tell(mixture_report.noise_note(categories))
+        notes.tell(report.noise_note(categories))
     result = MixtureResult(
         notes=notes,
         settings=options.settings(groups=options.groups if options.cohorts else None),
