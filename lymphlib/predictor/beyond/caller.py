@@ -70,7 +70,7 @@ class Calls:
         first, second = self.model.classes
         share, n_samples = self.scale.first_share, len(self.scale.calls)
         remarks = [
-            f"The cohort that sets the scale is about {share:.0%} {first}, {1 - share:.0%} {second}."
+            f"The scale comes from a cohort of about {share:.0%} {first}, {1 - share:.0%} {second}."
         ]
         if self.scale.n_patients < 0.8 * n_samples:
             remarks.append(

@@ -13,7 +13,7 @@ from lymphlib.predictor.beyond.genes import gene_names, predictor_genes
 from lymphlib.predictor.score import ScoreModel
 
 STORED = Path(__file__).with_name("rosenwald_model.json")
-# Cohorts of these lymphomas are seldom lopsided: this puts the share of ABC at 23% to 77%, nine
+# Large cohorts of these lymphomas are seldom lopsided: this puts ABC at 23% to 77% of them, nine
 # times in ten. A vaguer prior leaves many calls undecided where the scores show no clear humps.
 PRIOR_PATIENTS = 3
 

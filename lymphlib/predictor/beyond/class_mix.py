@@ -86,7 +86,9 @@ def likely_mixes(model: ClassModel, standardised: np.ndarray, n_patients: int) -
     weights, caller = model.groups.weights, model.caller
     means = model.groups.means @ weights
     variances = model.groups.covariances @ weights @ weights
-    log_posterior = model.prior_patients * np.log(first * (1 - first))  # A beta prior.
+    # A small cohort may be lopsided by luck, so it gets a vaguer prior.
+    prior_patients = np.clip(n_patients / 20, 1, model.prior_patients)
+    log_posterior = prior_patients * np.log(first * (1 - first))  # A beta prior.
     for row, mix in enumerate(mixes):
         scores = caller.score(as_if_mixed(model, standardised, mix))
         centre = mix @ means

@@ -14,7 +14,7 @@ class ClassModel:
     """Gene weights, and each group's share of the cohort, means and covariances.
 
     The first two groups are the `classes` that are called. A third, such as Type III, only helps
-    to describe a whole cohort. Before we see a new cohort, we expect it to hold both classes as
+    to describe a whole cohort. We expect a large new cohort to hold both classes as
     firmly as if we had met `prior_patients` of each in it.
     """
 

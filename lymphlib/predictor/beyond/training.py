@@ -126,9 +126,10 @@ def _strongest(
     correlations = labels @ genes
     correlations /= np.maximum(np.sqrt(np.einsum("sg,sg->g", genes, genes)), 1e-6)
 
-    count = min(GENES_PER_CLASS, values.shape[1] // 2)
-    highest = np.argpartition(correlations, -count)[:, -count:]
-    lowest = np.argpartition(correlations, count - 1)[:, :count]
+    n_high = min(GENES_PER_CLASS, values.shape[1] // 2)
+    n_low = min(GENES_PER_CLASS, values.shape[1] - n_high)
+    highest = np.argpartition(correlations, -n_high)[:, -n_high:]
+    lowest = np.argpartition(correlations, n_low - 1)[:, :n_low]
     chosen = np.hstack([highest, lowest])
     r = np.take_along_axis(correlations, chosen, axis=1).astype(float)
     return chosen, r * np.sqrt((len(genes) - 2) / np.maximum(1 - r**2, 1e-6))

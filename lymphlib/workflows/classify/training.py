@@ -39,6 +39,8 @@ def train_and_call(
     table = whole if sets_scale else _read_training(source, options, notes)
     labels, patients = _read_labels(table.index, options, notes)
     table = table.loc[labels.index]
+    if _is_same(source, options.expression):
+        notes.tell("The labelled samples trained the predictor, so their own calls flatter it.")
     if sets_scale:
         cohort = reference = table
 

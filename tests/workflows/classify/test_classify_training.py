@@ -92,6 +92,22 @@ def test_the_training_table_has_its_own_scale_and_probes(cli):
     assert cli("classify", new, *options)["call"].tolist() == truth["kind"].str.upper().tolist()
 
 
+def test_a_failed_array_in_training_is_named_and_can_be_left_out(cli):
+    X, labels = cohort(0, 20, 20, other_platform=True)
+    X.loc["P0_3"] = X.loc["P0_3"].to_numpy()[::-1]
+    arguments = ["classify", cohort(1, 15, 15)[0], "--train", X, labels, *GROUPS]
+    assert "--ignore 'P0_3'" in cli(*arguments, fails=True)
+    assert "0 of 19 ALL" in cli(*arguments, "--ignore", "P0_3").attrs["said"]
+
+
+def test_a_panel_of_five_genes_with_gaps():
+    X, labels = cohort(0, 40, 40)
+    X = X.iloc[:, 27:32].copy()
+    X.iloc[0, 0] = np.nan
+    calls = ll.workflows.classify(X, train=(X, labels), groups=("ALL", "AML")).table["call"]
+    assert (calls == labels["kind"].str.upper()).mean() > 0.85
+
+
 def test_bad_input_names_its_option(cli, train):
     X, _ = cohort(1, 15, 15)
     assert "--groups goes with --train" in cli("classify", X, *GROUPS, fails=True)
