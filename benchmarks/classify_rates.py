@@ -131,8 +131,7 @@ def main(draws: int, seed: int) -> None:
     r_chop = lenz.by_symbol()[is_r_chop]
     hu6800 = ll.read_expression(shipp.expression)[shipp.samples["diagnosis"] == "DLBCL"]
     rna_seq = ll.read_expression(tcga.expression)
-    rng = np.random.default_rng(seed)
-    measured = partial(rates, labels=labels, draws=draws, rng=rng)
+    measured = partial(rates, labels=labels, draws=draws, rng=np.random.default_rng(seed))
 
     print("| Cohort | Samples | Unclassified | Wrong |")
     wholes = {"Rosenwald": lymphochip, "Shipp": hu6800, "TCGA": rna_seq, "Lenz, R-CHOP": r_chop}
@@ -141,7 +140,7 @@ def main(draws: int, seed: int) -> None:
     probes = ll.mixture.average_probes(lenz.expression, ll.datasets.load_probe_genes()["symbol"])
     named = ll.datasets.load_rosenwald(annotation=True).by_symbol()
     print_across_platforms({"Rosenwald": named, "Lenz": probes[is_r_chop], "TCGA": rna_seq}, labels)
-    print_own_classes(draws // 5, rng)
+    print_own_classes(draws // 5, np.random.default_rng(seed))
 
     hu6800, rna_seq = (X.loc[:, ll.predictor.match_genes(X).notna()] for X in (hu6800, rna_seq))
     print("\n| Cohort | Samples | Mixed | One subtype |")
