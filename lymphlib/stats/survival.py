@@ -1,6 +1,7 @@
 """Survival of groups of patients, through lifelines. Times are in years."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,7 +82,7 @@ def compare_survival(
 
     `samples` has the columns `time` (years) and `event` (1 for death). Patients who lack either,
     or whose group is missing, are left out. The reference defaults to GCB, else the first group.
-    A rate past the end of a group's follow-up is NaN, as is the ratio of a group with no death.
+    A rate past the end of a group's follow-up is NaN, as is a ratio that can't be estimated.
     `endpoint` names the outcome in headings and figures. With `strata`, such as batches, the test
     and the ratios compare only patients of one stratum; the curves and rates are as they were.
 
@@ -126,6 +127,7 @@ def cox_regression(
     by = None
     if strata is not None and strata.nunique() > 1:
         table, by = table.assign(stratum=strata).dropna(), ["stratum"]
+        table["stratum"] = pd.factorize(table["stratum"])[0]  # lifelines takes True for a mask.
     try:
         model = CoxPHFitter().fit(table, "time", "event", strata=by)
     except ConvergenceError as error:
@@ -204,11 +206,12 @@ def _group_hazards(patients: pd.DataFrame, deaths: pd.Series, reference: Hashabl
     others = [group for group in deaths.index if group != reference]
     # Without a death in both groups, the ratio is zero or infinite.
     estimable = [group for group in others if deaths[group] and deaths[reference]]
-    if not estimable:
-        return pd.DataFrame(np.nan, others, ["ratio", "low", "high", "p"])
     patients = patients[patients["group"].isin([reference, *estimable])].reset_index(drop=True)
     indicators = pd.DataFrame({group: patients["group"] == group for group in estimable})
-    return cox_regression(patients, indicators, strata=patients["stratum"]).reindex(others)
+    if estimable:
+        with suppress(InputError):  # A tiny group can defeat the model. The curves still stand.
+            return cox_regression(patients, indicators, strata=patients["stratum"]).reindex(others)
+    return pd.DataFrame(np.nan, others, ["ratio", "low", "high", "p"])
 
 
 def with_interval(table: pd.DataFrame, column: str, digits: int) -> pd.Series:

@@ -185,9 +185,8 @@ def compare_groups(
             f"The hazards are not proportional (P = {number(adjusted.proportional_p)}), so an "
             "adjusted ratio is an average over the follow-up."
         )
-    survival = GroupSurvival(
-        by, comparison, adjusted, doubts, None if batch is None else str(batch.name)
-    )
+    batch_name = None if batch is None else str(batch.name)
+    survival = GroupSurvival(by, comparison, adjusted, doubts, batch_name)
     notes.tell(survival.finding(), *doubts)
     return survival
 

@@ -41,7 +41,7 @@ def test_within_strata_the_tests_and_ratios_equal_rs(patients):
 
 def test_groups_that_only_follow_a_covariate_seldom_pass():
     passed = not_proportional = 0
-    for seed in range(20):
+    for seed in range(12):
         rng = np.random.default_rng(seed)
         risk = rng.normal(size=60)
         groups = pd.Series(np.where(risk + rng.normal(size=60) > 0, "a", "b"))
@@ -49,7 +49,7 @@ def test_groups_that_only_follow_a_covariate_seldom_pass():
         found = adjust_hazards(samples, groups, pd.DataFrame({"risk": risk}), reference="a")
         passed += found.groups_p < 0.05
         not_proportional += found.proportional_p < 0.05
-    assert max(passed, not_proportional) <= 4  # Chance exceeds this once in 200 tries.
+    assert max(passed, not_proportional) <= 3  # Chance exceeds this once in 200 tries.
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,16 @@ def test_a_group_without_deaths_has_no_hazard_ratio():
     assert "not estimable" in repr(result)
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_ratios_that_cant_be_fitted_leave_the_curves_and_the_test():
+    groups = GROUPS.mask(GROUPS.index.isin([5, 13]), "Other")
+    result = compare_survival(SAMPLES, groups, strata=groups == "Other")
+    without = compare_survival(SAMPLES, groups.mask(groups == "Other"))
+    assert result.hazard_ratios["ratio"].isna().all()
+    assert len(result.curves) == 3
+    assert result.logrank_p == pytest.approx(without.logrank_p)
+
+
 def test_where_none_or_all_have_died_the_interval_is_the_exact_binomial_one():
     early = compare_survival(SAMPLES.assign(event=GROUPS == "ABC"), GROUPS, horizon=9).rates
     none_of_three, all_of_eight = binomtest(3, 3).proportion_ci(), binomtest(0, 8).proportion_ci()

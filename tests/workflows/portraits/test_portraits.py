@@ -58,9 +58,10 @@ def test_noise_gets_no_subtypes_but_all_the_rest(cli, noise):
     assert page().count("data:image/png") == 20
     assert "resamples" not in page()
     assert len(saved("spot_summary")) == saved("spots").shape[1]
-    again = cli("portraits", noise.iloc[:2], "--map", "m.npz", "--report", "out", "--overwrite")
-    assert again["subtype"].isna().all()
-    assert "has no subtypes" in again.attrs["said"]
+    again = ll.workflows.portraits(noise.iloc[:2], map="m.npz")
+    assert again.table["subtype"].isna().all()
+    assert "has no subtypes" in again.findings()[1]
+    assert again.sections()[1].blocks == ["These samples have no subtypes."]
 
 
 def test_forced_subtypes_are_marked_wherever_they_go(cli, noise):
@@ -82,7 +83,19 @@ def test_a_full_report(cli, three_groups, patients):
     long_names = "DLBCL_case_with_a_very_long_name_" + three_groups.index
     X, patients = three_groups.set_axis(long_names), patients.set_axis(long_names)
     options = ["--groups", "FIRST", "--gene-sets", write_sets(), "--adjust", "age", "--horizon", 2]
-    found = cli("portraits", X, "--clinical", patients, *options, "--size", 4, "--report", "out")
+    found = cli(
+        "portraits",
+        X,
+        "--clinical",
+        patients,
+        *options,
+        "--size",
+        4,
+        "--resamples",
+        2,
+        "--report",
+        "out",
+    )
 
     assert all(f'alt="">{name}<' in page() for name in long_names)
     assert long_names[-1] in Path("out/portraits_explorer.html").read_text()
