@@ -9,7 +9,7 @@ import pandas as pd
 from lymphlib.errors import InputError, counted, name_some
 from lymphlib.io.clinical import endpoints
 from lymphlib.io.clinical.endpoints import OVERALL
-from lymphlib.io.clinical.status import codes_in, known_word, read_status
+from lymphlib.io.clinical.status import NO, YES, code_of, codes_in, known_word, read_status
 from lymphlib.io.tables.cells import header_key
 from lymphlib.io.tables.table import Table
 
@@ -125,7 +125,9 @@ def _endpoint_of(table: Table, time: str, event: str, dead: Sequence[str]) -> st
     """Columns that the user named are overall survival only if they, or ``--dead``, say so."""
     is_time_to_other = " to " in header_key(time) and not endpoints.names_follow_up(time)
     says_dead = any(map(known_word, codes_in(table.cells[event]) - {"event"}))
-    says_dead |= bool(dead) and not is_time_to_other
+    # A word of the user's own, in any language, names death. A 1 or a yes may name any event.
+    is_word = any(len(code) > 1 and code not in YES + NO for code in map(code_of, dead))
+    says_dead |= is_word and not is_time_to_other
     both_plain = endpoints.names_follow_up(time) and endpoints.names_vital_status(event)
     if says_dead or both_plain or any(map(endpoints.says_overall, [time, event])):
         return OVERALL
