@@ -32,10 +32,6 @@ def load_hummel() -> Cohort:
     counts = samples[CLASS].value_counts(dropna=False).to_dict()
     if counts != CLASSES:
         raise _unexpected(f"the classes {_listed(CLASSES)}", _listed(counts))
-    named = cohort.features["symbols"].count()
-    if named < values.shape[1] / 2:
-        found = f"{values.shape[1]:,}, of which {named:,} have a gene on that array"
-        raise _unexpected("the probes of GPL96", found)
     low, high = values.min(axis=None), values.max(axis=None)
     if not LOG2_TOP[0] < high < LOG2_TOP[1]:
         raise _unexpected("log₂ values", f"values from {low:,.1f} to {high:,.1f}")

@@ -418,6 +418,14 @@ for claim, name in [("division_spot", division), ("inflammation_spot", inflammat
     score = -np.log10(best.loc[name, "p"])
     ledger.check(claim, score, null=best_scores(shipp_spots, random_sets), choices=choices)
 
+# %%
+say(
+    f"The best spot has P = {number(best.loc[inflammation, 'p'])} for inflammation, but only "
+    f"{number(best.loc[division, 'p'])} for cell division, where the paper has under 0.00001 for "
+    "both. Such a broad set is scattered over the map, as the figure shows, and this array has a "
+    "third of the paper's probes. So a real programme can fail to stand out in any one spot."
+)
+
 # %% [markdown]
 # ## Other ways to cut the map
 #

@@ -28,7 +28,7 @@
 # stable and to differ in survival. We follow its recipe on Rosenwald's patients, for the
 # counterparts of Figs. 7 to 9. With no Burkitt lymphoma here, our subtypes can't be the paper's.
 # What we test is the kind of evidence that it offers.
-# [The last notebook](06_the_papers_arrays.ipynb) repeats the recipe on the paper's own patients.
+# [A later notebook](06_the_papers_arrays.ipynb) repeats the recipe on the paper's own patients.
 #
 # *The subtypes are for research and teaching, not for treating patients.*
 
@@ -232,8 +232,8 @@ sharper = null.p.min() < 0.05 / len(null.p)
 say(
     f"At k = 4, P = {null.p[4]:.2f}, and the smallest P for any k is {null.p.min():.2f}. This test "
     f"{'finds' if sharper else 'does not find'} the cohort more clustered than a smooth cloud. It "
-    "can miss real clusters, so `lymphlib portraits` uses a more sensitive one before it reports "
-    "any subtype. The paper made no such test; with Burkitt lymphoma in its cohort, it may well "
+    "can miss real clusters, so `lymphlib portraits` uses a more sensitive one. "
+    "The paper made no such test; with Burkitt lymphoma in its cohort, it may well "
     "have had a true cluster."
 )
 

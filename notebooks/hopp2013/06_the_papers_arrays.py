@@ -254,12 +254,15 @@ def prototypes_of(spots):
     for letter in candidates:
         if spots.correlations().loc[letter, chosen].max() <= 0.5:
             chosen.append(letter)
-    # A cohort with too few unlike spots has no four subtypes, and must get that verdict.
-    chosen += [letter for letter in candidates if letter not in chosen]
-    if len(chosen) < 4:
-        raise ll.InputError(f"Expected four spots to start from; found {len(chosen)}.")
+    chosen += [letter for letter in candidates if letter not in chosen]  # If too few are unlike.
     mbl, non_mbl, one, another = chosen[:4]
     return dict(zip(SUBTYPES, [mbl, one, another, non_mbl], strict=True))
+
+
+def starts(found):
+    """The spots. A map with too few must get its verdict too, so it is cut into modules."""
+    has_four = len(found.spots.genes) >= 4
+    return found.spots if has_four else lp.kmeans_modules(found.som, found.portraits)
 
 
 def divide(portraits, spots):
@@ -285,11 +288,11 @@ def classify(portraits, spots):
 
 
 final = train(corrected, size=50)
-ours = classify(final.portraits, final.spots)
+ours = classify(final.portraits, starts(final))
 divisions = {}
 for name, settings in OTHER_MAPS.items():
     other = train(corrected, **settings)
-    divisions[name] = classify(other.portraits, other.spots)
+    divisions[name] = classify(other.portraits, starts(other))
 
 # %% [markdown]
 # The paper's Table 1 counts its subtypes by Hummel's classes. Here are ours beside them.
@@ -344,7 +347,7 @@ def fifth_cluster(division):
 
 rng = np.random.default_rng(seed)
 clouds = [
-    classify(lp.null_cohort(final.portraits, random_state=rng), final.spots) for _ in range(19)
+    classify(lp.null_cohort(final.portraits, random_state=rng), starts(final)) for _ in range(19)
 ]
 measures = {"four_subtypes": subtypes_found, "consensus_agrees": agreement, "ring": ring}
 for claim, measure in measures.items():
@@ -398,7 +401,7 @@ if has_survival:
 
 # %%
 def hazard(in_group):
-    risk = ll.stats.cox_regression(samples.loc[in_group.index], in_group.to_frame()).iloc[0]
+    risk = ll.stats.cox_by_feature(samples.loc[in_group.index], in_group.to_frame()).iloc[0]
     return {"value": risk["ratio"], "interval": (risk["low"], risk["high"])}
 
 
@@ -406,11 +409,21 @@ def intermediate_hazard(division):
     return hazard(division.labels.str.startswith("intermediate"))
 
 
-if has_survival:
+def can_be_estimated(risks):
+    """A group that is empty, or has no death, has no hazard ratio."""
+    return np.isfinite([risk["interval"] for risk in risks]).all()
+
+
+waiting = ["burkitt_survival", "intermediate_survival"]
+if has_survival and can_be_estimated([hazard(diagnosis == "mBL")]):
     ledger.check("burkitt_survival", **hazard(diagnosis == "mBL"))
+    waiting.remove("burkitt_survival")
+if has_survival and can_be_estimated(map(intermediate_hazard, [ours, *divisions.values()])):
     check("intermediate_survival", intermediate_hazard, ours, divisions)
-else:
-    ledger.awaits("burkitt_survival", "intermediate_survival")
+    waiting.remove("intermediate_survival")
+if waiting:
+    say("Too few deaths can be read in these groups for the following to be judged.")
+    ledger.awaits(*waiting)
 
 # %% [markdown]
 # ## Beyond the paper: more than Burkitt lymphoma?
@@ -419,7 +432,7 @@ else:
 # sharper question is whether they do worse than non-mBL\* alone.
 
 # %%
-if has_survival:
+if "intermediate_survival" not in waiting:
     rest = ours.labels[ours.labels != "mBL*"]
     sharper = hazard(rest != "non-mBL*")
     low, high = sharper["interval"]

@@ -157,8 +157,9 @@ across = passing[passing["note"] == ""]
 say(
     f"Of {judged.edges['q'].count()} edges between events, {len(passing)} pass, and "
     f"{len(passing) - len(across)} of those join the two arms of one chromosome. That leaves "
-    f"{', '.join(across['parent'] + ' with ' + across['child'])}. An edge that fails may still be "
-    "real: the test is cautious, and these tumours can't show every weak link."
+    f"{', '.join(across['parent'] + ' with ' + across['child']).replace('-', '−')}. "
+    "An edge that fails may still be real: the test is cautious, and these tumours can't show "
+    "every weak link."
 )
 
 # %% [markdown]

@@ -251,9 +251,10 @@ show(
 judgement = "about right" if 0.9 <= covered.mean(axis=None) <= 0.98 else "far from 95%"
 say(
     f"Over {len(errors)} parameters and {n_studies} studies, **{covered.mean(axis=None):.0%}** "
-    f"of the intervals cover the truth; the worst parameter reaches {covered.mean().min():.0%}. "
-    f"That is {judgement}. Here the model is true and the genes are independent. Real genes rise "
-    "and fall together, which the bootstrap ignores."
+    f"of the intervals cover the truth, which is {judgement}. The worst parameter reaches only "
+    f"{covered.mean().min():.0%}, though so few studies measure each one roughly. Here the model "
+    "is true and the genes are independent. Real genes rise and fall together, which the "
+    "bootstrap ignores."
 )
 
 # %% [markdown]

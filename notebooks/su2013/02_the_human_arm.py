@@ -74,7 +74,7 @@ ledger.check("printed_abc_calls", abc - abc_called_gcb + gcb_called_abc)
 # - Our copy has only 3,833 of the array's 54,675 probes, which others **chose for their high
 #   variance**. Genes that differ between the subtypes vary much, so a far larger share of ours
 #   differ than on a whole array, and our error rates may be the lower for it.
-#   [The last notebook](05_the_whole_arrays.ipynb) fetches them all.
+#   [A later notebook](05_the_whole_arrays.ipynb) fetches them all.
 # - The paper normalised the arrays again by LOESS, which straightens each array's curve against a
 #   reference. It gives no settings for that step, and we leave it out.
 #

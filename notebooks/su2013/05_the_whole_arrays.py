@@ -28,7 +28,7 @@
 #
 # We could not reach GEO ourselves.
 # So we fixed every rule below without seeing these files, and tested the notebook only on made-up
-# series of the same size and layout.
+# series of the same layout.
 # If the real ones are not as we expect, it stops and says what it found.
 
 # %% tags=["parameters"]

@@ -204,7 +204,7 @@ say(
     f"Over the random training sets, the agreement in held-out patients runs from "
     f"{held_out.min():.0f}% to {held_out.max():.0f}%, with a median of {held_out.median():.0f}%. "
     f"The paper's figure beats {below:.0%} of them, so a new training set is not sure to match it. "
-    "Luck alone moves it that far, with the same patients and the same method. "
+    "Luck alone moves the figure that far, with the same patients and the same method. "
     "Remember it when one paper's accuracy beats another's by a few points."
 )
 
@@ -248,7 +248,7 @@ check_direction("no_overfitting", gap_kept)
 #
 # The paper chose the number by **leave-one-out**: hold one training patient back, select genes and
 # fit on the rest, call that patient, and repeat for everyone. The selection must happen inside
-# each fold; [the last notebook](05_how_it_breaks.ipynb) shows what happens otherwise.
+# each fold; [a later notebook](05_how_it_breaks.ipynb) shows what happens otherwise.
 #
 # Is the best number a property of the disease, or of the split? We repeat the search on the
 # random training sets.
@@ -352,8 +352,14 @@ check("relative_risk", relative_risk)
 #
 # The paper thinks so, because its relative risk is a little higher. First, the clusters' figures.
 
-# %% tags=["hide-input"]
+# %%
 ledger.check("clustering_relative_risk", **relative_risk(main, "subtype"))
+
+# %% [markdown]
+# The paper also quotes the clusters' five-year survival from Rosenwald's study. Nothing was trained
+# for those figures, so they only check that our copy of the data is sound.
+
+# %% tags=["hide-output"]
 for name, claim in {"GCB": "gcb", "ABC": "abc", "Type III": "type_iii"}.items():
     ledger.check(f"clustering_survival_{claim}", **alive_at_five_years(main[subtype == name]))
 

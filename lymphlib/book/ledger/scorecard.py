@@ -27,12 +27,12 @@ README_BLOCK = re.compile(
 def tally(entries: list[Entry], paper: Paper | None = None) -> dict[str, int]:
     """Counts of one paper's claims, or of all: by verdict, `claims`, `computed` and `agree`.
 
-    A claim that is the same fact as another is left out.
+    A claim that is the same fact as another counts only among the `claims`.
     """
     own = [entry for entry in entries if paper is None or entry.claim.paper == paper.key]
     verdicts = Counter(entry.finding.verdict for entry in own if not entry.claim.same_as)
     return {verdict.removesuffix(" data"): verdicts[verdict] for verdict in VERDICTS} | {
-        "claims": verdicts.total(),
+        "claims": len(own),
         "computed": verdicts.total() - verdicts["untestable"] - verdicts["awaits data"],
         "agree": verdicts["reproduced"] + verdicts["replicated"],
     }

@@ -19,7 +19,7 @@ VERDICT_COLOURS = {
 }
 # By `Finding.why`.
 REASONS = {
-    "draws": "our draws span it",
+    "draws": "luck can explain the gap",
     "wide": "too uncertain to tell",
     "power": "a large P value settles nothing",
     "support": "only some resamples show it",
@@ -35,7 +35,7 @@ PLAIN_REASONS = {
     "part": ("within 10%", "too far off"),
     "other": ("alike within both studies' errors", "beyond both studies' errors"),
     "bound": ("on the paper's side", "on the other side"),
-    "direction": ("clearly so", "we rule such an effect out"),
+    "direction": ("clearly so", "we rule out a sizeable effect"),
     "test": ("unlikely by chance", ""),
     "structure": ("nearly all resamples show it", "hardly any resample shows it"),
     "statement": ("it holds", "it does not hold"),
@@ -144,7 +144,8 @@ def _rule_text(claim: Claim) -> str:
     if claim.rule == "direction" and claim.side == "neither":
         return f"our 95% interval stays within {_margin_text(claim)} of no effect"
     return {
-        "direction": f"ours lies clearly {claim.side} what no effect would give",
+        "direction": f"ours lies clearly {claim.side} what no effect would give. Failing that, "
+        "it differs if our interval excludes the paper's effect, or the margin if none is printed",
         "test": "our P value is below 0.05",
         "structure": "95% of resamples show it, and differs if under 1% do",
         "statement": claim.test,

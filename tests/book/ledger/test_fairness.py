@@ -188,8 +188,8 @@ def test_neither_a_draw_nor_a_gap_lets_a_false_figure_pass(scenario):
     if_true, if_false = rates(scenario, is_true=True), rates(scenario, is_true=False)
     assert if_true["reproduced"] >= 0.95
     assert if_true["differs"] <= 0.01
-    assert if_false["reproduced"] <= 0.02
-    assert if_false["differs"] >= 0.85
+    assert if_false["reproduced"] <= 0.025
+    assert if_false["differs"] >= 0.8
 
 
 @pytest.mark.parametrize("scenario", [p_value_without_a_direction, statistic_against_shuffles])

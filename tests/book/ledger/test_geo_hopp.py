@@ -46,7 +46,7 @@ def arrays(subtype_of=SUBTYPE):
     rng, names = np.random.default_rng(0), load_platform("GPL96")
     sets = load_gene_sets("literature", "go_process")
     marked = [*ABC_GENES, *(gene for name in MARKERS for gene in sets[name][:60])]
-    names = names[names.isin(marked) | (rng.random(len(names)) < 0.1)]
+    names = names[names.isin(marked) | (rng.random(len(names)) < 0.17)]  # Enough for 60 × 60 nodes.
     values = rng.normal(8, 1.5, len(names)) + rng.normal(0, 0.5, (221, len(names)))
     owner = np.full(len(names), -1)
     owner[rng.choice(len(names), 400, replace=False)] = np.arange(400) % 4
@@ -86,15 +86,22 @@ def test_planted_subtypes_and_their_survival_are_reproduced(geo, real_book):
     assert "reproduced" not in [found["ring"], found["network_connected"], found["named_outliers"]]
 
 
-def test_two_subtypes_and_the_opposite_survival_differ(geo, real_book):
-    # Only Burkitt lymphoma stands apart. It does badly, and the rest do alike.
-    only_two = np.where(SUBTYPE == 0, 0, 3)
-    serve(geo, arrays(only_two), characteristics(hazards=np.array([6, 1, 1, 1])))
+def test_intermediate_subtypes_that_survive_best_differ(geo, real_book):
+    serve(geo, arrays(), characteristics(hazards=np.array([4, 0.5, 0.5, 2])))
     run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
     assert run.executed, run.why_not
     found = verdicts(real_book)
-    for name in ["four_subtypes", "intermediate_survival", "burkitt_survival"]:
-        assert found[name] == "differs", name
+    assert found["intermediate_survival"] == found["burkitt_survival"] == "differs"
+
+
+def test_only_two_subtypes_differ_though_no_death_can_be_read(geo, real_book):
+    only_two = np.where(SUBTYPE == 0, 0, 3)
+    serve(geo, arrays(only_two), characteristics().replace({"dead": "maybe"}))
+    run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
+    assert run.executed, run.why_not
+    found = verdicts(real_book)
+    assert found["four_subtypes"] == "differs"
+    assert found["intermediate_survival"] == "awaits data"
 
 
 def test_an_unexpected_series_is_described_and_its_claims_still_await(geo, real_book):
@@ -111,7 +118,7 @@ def test_an_unexpected_series_is_described_and_its_claims_still_await(geo, real_
     ("change", "found"),
     [
         ("class", r"found non-mBL \(129\), intermediate \(48\), BL \(44\)"),
-        ("probes", "found 20, of which 0"),
+        ("probes", "none of the table's ids"),
         ("scale", "found values from 256.0 to 256.0"),
     ],
 )
@@ -121,11 +128,3 @@ def test_the_loader_says_what_it_found(geo, change, found):
     serve(geo, values, characteristics().replace({"mBL": "BL"} if change == "class" else {}))
     with pytest.raises(InputError, match=found):
         load_hummel()
-
-
-def test_a_status_that_we_cannot_read_is_missing_and_stops_nothing(geo):
-    described = characteristics().replace({"dead": "maybe"})
-    serve(geo, pd.DataFrame(12.0, SAMPLES, load_platform("GPL96").dropna().index[:20]), described)
-    samples = load_hummel().samples
-    assert samples["event"].eq(0).equals(described["Survival.Status"].eq("alive").rename(None))
-    assert samples.loc[samples["status"].eq("maybe").fillna(False), "event"].isna().all()

@@ -164,7 +164,7 @@ def test_a_family_knows_its_size_and_one_fact_counts_once():
     assert jiang.claims["gain_5p"].family_size == 20
     one_fact = [e for e in pinned_entries() if e.claim.name in {"pathway_18", "main_3q"}]
     assert len(one_fact) == 2
-    assert tally(one_fact)["claims"] == 1
+    assert tally(one_fact)["differs"] == 1
 
 
 def test_a_story_that_the_verdicts_contradict_fails_the_build(tmp_path):
