@@ -16,7 +16,7 @@ from lymphlib.io.effects.columns import (
     species_columns,
     species_of,
 )
-from lymphlib.io.tables.cells import header_key
+from lymphlib.io.tables.cells import MARKED, header_key
 from lymphlib.io.tables.features import Names
 from lymphlib.io.tables.names import SUMMARY, are_among, count_genes, names_genes
 from lymphlib.io.tables.symbols import name_repeats, repair_symbols
@@ -141,9 +141,11 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
     for column in used:
         if table.cells[column].isna().all():
             raise InputError(f"In {table.name}, the column {column} is empty. Fill or remove it.")
-    genes, repairs = repair_symbols(_gene_names(table, used))
+    names = _gene_names(table, used)
+    genes, repairs = repair_symbols(names)
     notes = [f"Read {table.name}: {counted(len(genes), 'gene')}.", *table.notes, *repairs]
     numbers = table.numbers(used, genes).reset_index(drop=True)
+    numbers[(names == "").to_numpy() | names.str.fullmatch(SUMMARY).to_numpy()] = np.nan
     are_ratios = {c: _are_ratios(numbers[c], scale, table.name) for c in chosen.values()}
     if scale == "linear" and not any(are_ratios.values()):
         raise InputError(f"{table.name} has values between -1 and 0, so they are not ratios.")
@@ -170,7 +172,11 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
 
 
 def _gene_names(table: Table, used: list[str]) -> pd.Series:
-    rest = [column for column in table.cells if column not in used]
+    """Of the columns that could hold names, one that is headed so, or that has known symbols."""
+    fractions = table.cells.apply(
+        lambda cells: cells[:50].astype(str).str.fullmatch(MARKED).mean() > 0.5
+    )
+    rest = [column for column in table.cells if column not in used and not fractions[column]]
     if not rest:
         raise InputError(f"{table.name} has no column of genes.")
     named = list(filter(names_genes, rest))
@@ -194,10 +200,7 @@ def _are_ratios(effects: pd.Series, scale: str | None, name: str) -> bool:
 
 def _one_row_each(effects: pd.DataFrame, name: str, notes: list[str]) -> Reading:
     """Leave out the rows with a gap, and average the repeats of a gene."""
-    genes = effects.index
-    whole = (
-        np.isfinite(effects.to_numpy()).all(axis=1) & (genes != "") & ~genes.str.fullmatch(SUMMARY)
-    )
+    genes, whole = effects.index, np.isfinite(effects.to_numpy()).all(axis=1)
     if not whole.any():
         raise InputError(f"No row of {name} has a gene and all of its values.")
     if not whole.all():

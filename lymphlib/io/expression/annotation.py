@@ -46,6 +46,8 @@ def read_annotation(path: FilePath, ids: Sequence[str] | None = None) -> pd.Seri
             raise InputError(f"{name} has none of the table's ids, such as {name_some(ids, 3)}.")
     pairs = pd.DataFrame({"feature": keys, "symbol": symbols}).dropna().drop_duplicates()
     pairs = pairs[~pairs["symbol"].isin(GAPS)].copy()
+    if pairs.empty:
+        raise InputError(f"No row of {name} has both an id and a symbol.")
     pairs["symbol"] = repair_symbols([_separated(symbol) for symbol in pairs["symbol"]])[0]
     shared = pairs.duplicated("feature", keep=False)
     joined = pairs[shared].groupby("feature")["symbol"].agg(SEVERAL.join)

@@ -80,3 +80,8 @@ def some_values(table: pd.DataFrame) -> np.ndarray:
     """The measured values of evenly spaced genes."""
     some = table.to_numpy()[:, :: max(1, table.size // SAMPLED_VALUES)]
     return some[~np.isnan(some)]
+
+
+def ends(length: int, most: int) -> set[int]:
+    """The first and the last few places of a list."""
+    return {*range(length)[:most], *range(length)[-most:]}

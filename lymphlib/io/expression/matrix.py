@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError
-from lymphlib.io.expression.draft import Draft, Hints
+from lymphlib.io.expression.draft import Draft, Hints, ends
 from lymphlib.io.tables.cells import header_key, is_gap, is_number, tidy
 from lymphlib.io.tables.columns import read_columns
 from lymphlib.io.tables.layout import PEEK, Layout
@@ -19,7 +19,7 @@ from lymphlib.io.tables.names import (
     names_samples,
 )
 
-ENDS = 2500  # What describes the rows of a very wide table stands among its first or last columns.
+ENDS = 2500  # In a very wide table, columns of text stand among the first or the last.
 
 
 def from_frame(frame: pd.DataFrame, hints: Hints, name: str) -> Draft:
@@ -68,8 +68,7 @@ def read_matrix(layout: Layout, hints: Hints, n_labels: int = 0) -> Draft:
 def _are_labels(header: list[str], hints: Hints) -> np.ndarray:
     """Which columns hold no expression, by their names or by what the user said."""
     labels = np.zeros(len(header), dtype=bool)
-    places = range(len(header))
-    for at in {*places[:ENDS], *places[-ENDS:]}:
+    for at in ends(len(header), ENDS):
         name = header[at]
         is_id = names_samples(name) and (at == 0 or header_key(name).endswith("id"))
         labels[at] = is_id or is_descriptive(name) or names_genes(name)
@@ -86,7 +85,10 @@ def _are_numeric(header: list[str], rows: list[list[str]]) -> np.ndarray:
         first = list(islice((row[at] for row in rows if at < len(row) and not is_gap(row[at])), 5))
         return bool(header[at] or (at and first)) and 2 * sum(map(is_number, first)) >= len(first)
 
-    return np.array([holds_numbers(at) for at in range(len(header))])
+    numeric = np.ones(len(header), dtype=bool)
+    for at in ends(len(header), ENDS):
+        numeric[at] = holds_numbers(at)
+    return numeric
 
 
 def _starts_with_ids(layout: Layout, rows: list[list[str]], has_text: bool) -> bool:

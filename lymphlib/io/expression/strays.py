@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
-from lymphlib.io.expression.draft import Draft
+from lymphlib.io.expression.draft import Draft, ends
 from lymphlib.io.tables.features import human_genes
 from lymphlib.io.tables.names import GENE_ID, are_among, is_descriptive, is_trait
 
@@ -100,15 +100,15 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Which are traits by their names; and which are unknown, with odd values or spelling."""
     some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
     whole_share = _are_whole(some.to_numpy().T).mean()
+    low, high = np.nanquantile(some, [0.05, 0.95])
     have_titles = some.columns.str.contains(" ").mean() > 0.5
     # A word is odd among ids and capitals, unless words name genes in the middle too.
     words_are_odd = (
         np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some]) > 0.7
     )
     words_are_odd &= not any(map(WORDS.fullmatch, table.columns[ENDS:-ENDS][:5000]))
-    places = range(table.shape[1])
-    plain, doubtful = np.zeros((2, len(places)), dtype=bool)
-    for at in {*places[:ENDS], *places[-ENDS:]}:
+    plain, doubtful = np.zeros((2, table.shape[1]), dtype=bool)
+    for at in ends(table.shape[1], ENDS):
         name, values = table.columns[at], table.to_numpy()[:, at]
         can_tell = len(values) >= 6 and len(set(values)) > 1
         is_other_kind = can_tell and abs(_are_whole(values) - whole_share) > 0.8
@@ -116,10 +116,13 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
             is_a_genes = _is_gene(name) or (have_titles and " " in name)
             plain[at] = is_other_kind or is_descriptive(name) or not is_a_genes
         elif not NUMBERED.match(name):
-            is_odd = is_other_kind or (words_are_odd and bool(WORDS.fullmatch(name)))
+            # Among whole numbers, a trait's values may be just like a gene's.
+            is_word = words_are_odd and bool(WORDS.fullmatch(name))
+            is_usual = whole_share < 0.5 and low <= np.nanmedian(values) <= high
+            is_odd = is_other_kind or (is_word and not is_usual)
             doubtful[at] = is_odd and not _is_gene(name)
     # If most names hold a trait's word, it is part of how the genes are named.
-    return plain & (plain.sum() < min(len(places), 2 * ENDS) / 2), doubtful
+    return plain & (plain.sum() < min(table.shape[1], 2 * ENDS) / 2), doubtful
 
 
 def _is_gene(name: str) -> bool:

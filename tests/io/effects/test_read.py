@@ -129,6 +129,19 @@ def test_rounding_makes_no_ordinary_test_look_like_treat(digits):
     assert len(scores_of(simulated_tests(500).round({"t": digits, "P.Value": digits + 1}))) == 600
 
 
+def test_a_column_of_decimals_names_no_genes():
+    with pytest.raises(InputError, match="no column of genes"):
+        io.read_species_effects(
+            results("limma").assign(AveExpr=7.5).drop(columns="B").reset_index(drop=True), "human"
+        )
+
+
+def test_a_row_of_totals_is_left_out():
+    table = results("limma")
+    totalled = pd.concat([table, table.sum().to_frame("Total").T])
+    assert_allclose(io.read_species_effects(totalled, "human").T, [EFFECT, ERROR])
+
+
 def test_one_species_table_in_the_place_of_two():
     with pytest.raises(InputError, match="--animal-effects"):
         io.read_effects(results("limma"))
