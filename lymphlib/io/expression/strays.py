@@ -45,10 +45,12 @@ def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """
     found = [NUMBERED.match(name.lower()) for name in table.index]
     sizes = Counter(match[1] for match in found if match)
-    is_numbered = np.array([bool(match) for match in found])
     in_series = np.array([sizes[match[1]] if match else 0 for match in found]) >= max(
         2, len(found) / 10
     )
+    # Beside P1 and P2, Control1 is named as a sample is, and log2_length is not.
+    numbering = r"\d$" if table.index[in_series].str.contains(r"\d$").all() else r"\d"
+    is_numbered = in_series | table.index.str.contains(numbering)
     some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
     is_foreign = is_odd = np.zeros(len(table), dtype=bool)
     if len(table) >= 3 and table.shape[1] >= FEWEST_GENES:

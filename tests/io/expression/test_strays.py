@@ -54,6 +54,7 @@ DOUBTFUL = {
     "odd values under a sample's name": (LOGS, "P99", RNG.uniform(35, 65, N)),
     "a shuffled sample": (LOGS, "P99", RNG.permutation(LOGS["P0"])),
     "a sample's values under an odd name": (LOGS, "Pool", LOGS["P0"] + RNG.normal(0, 0.5, N)),
+    "the highest values, under a name with a digit": (LOGS, "log2_top", LOGS.max(axis=1)),
     "odd values among names without a pattern": (UNNUMBERED, "gc", RNG.uniform(35, 65, N)),
     "an average among such names": (UNNUMBERED, "avg", LOGS.mean(axis=1)),
 }
@@ -80,6 +81,10 @@ def test_two_columns_for_each_sample_are_a_question():
 
 def test_a_name_that_is_not_in_the_table_is_noted():
     assert "is called gc." in " ".join(read_expression(LOGS, ignore="gc").attrs["notes"])
+
+
+def test_a_lone_sample_of_another_series_stays():
+    assert len(read_expression(LOGS.rename(columns={"P3": "Control1", "P4": "P4_repeat"}))) == 12
 
 
 def test_poor_samples_stay():
