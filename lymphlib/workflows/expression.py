@@ -14,8 +14,8 @@ from lymphlib.workflows.options import Options
 
 def hints_from(options: Options, **instead: Any) -> Hints:
     """The options that tell how to read expression. `instead` overrides some, by name."""
-    names = [declaration.name for declaration in fields(Hints)]
-    hints = Hints(**{name: instead.get(name, getattr(options, name, None)) for name in names})
+    given = {declaration.name: getattr(options, declaration.name) for declaration in fields(Hints)}
+    hints = Hints(**given | instead)
     return replace(hints, annotation=_symbols_from(hints.annotation))
 
 

@@ -24,9 +24,7 @@ def leave_out_strays(draft: Draft) -> None:
     """Leave out what is plainly no gene or no sample, and ask about what may not be."""
     for what, find in [("gene", _stray_genes), ("sample", _stray_samples)]:
         names = draft.names(what)
-        plain, doubtful = (
-            found & ~are_among(names, draft.hints.keep) for found in find(draft.table)
-        )
+        plain, doubtful = np.array(find(draft.table)) & ~are_among(names, draft.hints.keep)
         if doubtful.any():
             raise InputError(
                 f"In {draft.name}, these are unlike the other {what}s: "
@@ -43,21 +41,19 @@ def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     A cohort's samples are numbered alike. One that is so numbered may be of poor quality, and is
     doubted only if its values have nothing in common with the others'.
     """
-    found = [NUMBERED.match(name.lower()) for name in table.index]
-    sizes = Counter(match[1] for match in found if match)
-    in_series = np.array([sizes[match[1]] if match else 0 for match in found]) >= max(
-        2, len(found) / 10
-    )
+    series = table.index.str.lower().str.extract(NUMBERED, expand=False)
+    in_series = np.asarray(series.map(series.value_counts()) >= max(2, len(table) / 10))
     # Beside P1 and P2, Control1 is named as a sample is, and log2_length is not.
     numbering = r"\d$" if table.index[in_series].str.contains(r"\d$").all() else r"\d"
     is_numbered = in_series | table.index.str.contains(numbering)
     some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
-    is_foreign = is_odd = np.zeros(len(table), dtype=bool)
+    is_foreign = is_odd = is_second = np.zeros(len(table), dtype=bool)
     if len(table) >= 3 and table.shape[1] >= FEWEST_GENES:
         is_foreign, is_odd = _compare(some, in_series if in_series.any() else ~in_series)
+        is_second = _in_second_block(some, is_foreign | (is_odd & ~in_series))
     odd_values = is_foreign | (is_odd & ~in_series)
     odd_name = ~is_numbered & (in_series.sum() >= max(3, 0.8 * np.sum(~odd_values)))
-    return odd_name & odd_values, (odd_name ^ odd_values) | _in_second_block(some, odd_values)
+    return odd_name & odd_values, (odd_name ^ odd_values) | is_second
 
 
 def _compare(some: pd.DataFrame, typical: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,15 +61,14 @@ def _compare(some: pd.DataFrame, typical: np.ndarray) -> tuple[np.ndarray, np.nd
     low, high = some.T.quantile([0.1, 0.9]).to_numpy()
     overlaps = np.searchsorted(np.sort(low[typical]), high, side="right")
     overlaps -= np.searchsorted(np.sort(high[typical]), low) + typical
-    spread, usual_spread = high - low, np.median((high - low)[typical])
+    spread, usual_spread = high - low, np.nanmedian((high - low)[typical])
     is_whole = _are_whole(some.to_numpy())
     is_unlike = (spread > 4 * usual_spread) | (spread < usual_spread / 4)
     is_unlike |= is_whole != (is_whole[typical].mean() > 0.5)
 
     # Genes keep much the same order in every sample, unless they were centred.
     ranks = some.rank(axis=1, pct=True)
-    ranks = ranks.sub(ranks.mean(axis=1), axis=0).fillna(0).to_numpy()
-    ranks = _unit(ranks)
+    ranks = _unit(ranks.sub(ranks.mean(axis=1), axis=0).fillna(0).to_numpy())
     spearman = np.sum(ranks * _unit(ranks[typical].sum(axis=0) - ranks * typical[:, None]), axis=1)
     usual, chance = np.median(spearman[typical]), 1 / np.sqrt(some.shape[1])
     follows = spearman > max(usual / 2, 2 * chance)
@@ -92,9 +87,7 @@ def _in_second_block(some: pd.DataFrame, odd: np.ndarray) -> np.ndarray:
     are_shares = ~((values < 0) | (values > 1)).any(axis=1)
     kinds = _are_whole(values) + 2 * are_shares
     sizes = Counter(kinds[~odd].tolist())
-    are_blocks = (
-        len(set(sizes.values())) == 1 < min(sizes.values()) and some.shape[1] >= FEWEST_GENES
-    )
+    are_blocks = len(set(sizes.values())) == 1 and min(sizes.values()) > 1
     return ~odd & (kinds != next(iter(sizes), 0)) & are_blocks
 
 
@@ -105,10 +98,9 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     low, high = np.nanquantile(some, [0.05, 0.95])
     have_titles = some.columns.str.contains(" ").mean() > 0.5
     # A word is odd among ids and capitals, unless words name genes in the middle too.
-    words_are_odd = (
-        np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some]) > 0.7
-    )
-    words_are_odd &= not any(map(WORDS.fullmatch, table.columns[ENDS:-ENDS][:5000]))
+    capitals = np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some])
+    middle = table.columns[ENDS:-ENDS][:5000]
+    words_are_odd = capitals > 0.7 and not any(map(WORDS.fullmatch, middle))
     plain, doubtful = np.zeros((2, table.shape[1]), dtype=bool)
     for at in ends(table.shape[1], ENDS):
         name, values = table.columns[at], table.to_numpy()[:, at]

@@ -107,6 +107,6 @@ def find_decimal(
 
 def _better_mark(cells: Iterable[str], by: int = 1) -> str:
     """The mark that reads at least `by` more of the cells than the other does, or else ""."""
-    clear = islice(filterfalse(EITHER.fullmatch, cells), 1000)
+    clear = islice(filterfalse(EITHER.fullmatch, cells), 100)
     lead = sum((to_number(cell, ",") is None) - (to_number(cell) is None) for cell in clear)
     return "" if abs(lead) < by else "." if lead > 0 else ","

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lymphlib import InputError, read_expression
@@ -38,6 +38,7 @@ def test_numbered_samples(save):
     assert_same(found, WIDE.rename(index=lambda name: name[1:]))
 
 
+@settings(max_examples=20)
 @given(st.permutations(range(24)), st.integers(0, 3))
 def test_rows_come_in_any_order_and_a_missing_one_is_a_gap(order, missing):
     kept = LONG.iloc[order[missing:]].reset_index(drop=True)

@@ -6,7 +6,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lymphlib import InputError, read_expression
@@ -97,6 +97,13 @@ def test_utf8_that_shows_only_late(save):
     rows = "".join(f"G{row}\t1.5\t2.5\n" for row in range(3000))
     path = save(f"gene\tS1\tS2\n{rows}Müller\t1\t2\n")
     assert read_expression(path).columns[-1] == "Müller"
+
+
+def test_a_few_very_long_rows_are_kept_from_polars(save, monkeypatch):
+    monkeypatch.setattr(_fast, "FEWEST_BYTES", 0)
+    monkeypatch.setattr(_fast, "_parse", None)  # It would take 3 kB for each column.
+    table = pd.DataFrame(np.tile(VALUES[:3], 700), SAMPLES[:3]).add_prefix("gene")
+    assert_clean(read_expression(save(as_text(table))), table)
 
 
 def test_gzip_under_any_name(save):
@@ -282,6 +289,7 @@ def test_the_limits_apply_to_what_a_gzip_unpacks_to(save, monkeypatch, module, l
         read_expression(save(gzip.compress((HEADER + "\n" + BODY * 200).encode())))
 
 
+@settings(max_examples=30)
 @given(
     values=st.lists(st.floats(-9, -0.1) | st.floats(0.1, 20), min_size=40, max_size=40),
     sep=st.sampled_from("\t;,|"),

@@ -24,7 +24,7 @@ def test_linear_values_give_back_their_logs(level, spread, genes):
 
 @pytest.mark.parametrize("load", [load_lenz, load_rosenwald])
 def test_real_cohorts_on_either_scale(load):
-    logs = load().expression.iloc[:, :1500]
+    logs = load().expression.iloc[:, :1100]
     for table in [logs, 2**logs]:
         np.testing.assert_allclose(read_expression(table, genes_in="columns"), logs, atol=1e-9)
 

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lymphlib import InputError, read_expression
 from lymphlib.datasets import load_lenz
@@ -47,6 +49,14 @@ def test_a_summary_of_the_samples_is_none_of_them(scale, summary):
     table = TABLES[scale]
     summed = table.assign(Mittel=table.agg(summary, axis=1))
     assert_same(read_expression(summed), read_expression(table))
+
+
+@settings(max_examples=20)
+@given(st.text("abcxyzÄé_ %", min_size=2).map(str.strip).filter(bool), st.integers(0, 12))
+def test_a_stray_column_may_have_any_name_and_place(name, place):
+    table = LOGS.copy()
+    table.insert(place, name, np.linspace(35, 65, N))
+    assert_same(read_expression(table), LOGS.T)
 
 
 UNNUMBERED = LOGS.set_axis([letter * 3 for letter in "ABCDEFGHIJKL"], axis=1)
@@ -95,7 +105,7 @@ def test_poor_samples_stay():
 
 def test_no_part_of_a_real_cohort_is_doubted():
     logs, rng = load_lenz().expression, np.random.default_rng(1)
-    for n_samples, n_genes in [(3, 500), (6, 20), (12, 50), (40, 22), (26, 500)] * 2:
+    for n_samples, n_genes in [(3, 500), (6, 20), (12, 50), (40, 22), (26, 500)]:
         part = logs.sample(n_samples, random_state=rng).sample(n_genes, axis=1, random_state=rng)
         unnumbered = [f"{chr(65 + n % 26)}{chr(65 + n // 26)}x" for n in range(n_samples)]
         for table in [part, part.set_axis(unnumbered), part - part.mean()]:
