@@ -36,7 +36,7 @@ def standard_errors(effects: pd.Series, told: pd.DataFrame) -> pd.Series:
         candidates["from p"] = (effects / ndtri(_without_zeros(told["p"], t) / 2)).abs()
     errors = candidates.where(np.isfinite(candidates) & (candidates > 0)).max(axis=1)
     no_score = errors.isna() & ((effects == 0) | (told.get("t") == 0) | (told.get("p") == 1))
-    errors = errors.mask(no_score, errors.median() + 100 * effects.abs())
+    errors = errors.mask(no_score, errors.dropna().median() + 100 * effects.abs())
     return errors.where(told.notna().all(axis=1))  # DESeq2 withholds the P value of an outlier.
 
 

@@ -114,20 +114,13 @@ def read_alike(
     Each table's ``attrs["scale"]`` is the scale that it had, and ``attrs["numbered_probes"]`` is
     true if its genes' names are an array's own numbers.
     """
-    found = read_cohorts(
-        sources,
-        Hints(**options),
-        even_depths=even_depths,
-        keep_even_counts=keep_even_counts,
-        tumours_only=tumours_only,
-    )
+    found = read_cohorts(sources, Hints(**options), even_depths, keep_even_counts, tumours_only)
     return [one.with_attrs(scale=one.scale, numbered_probes=one.numbered_probes) for one in found]
 
 
 def read_cohorts(
     sources: list[Any],
     hints: Hints,
-    *,
     even_depths: bool = True,
     keep_even_counts: bool = False,
     tumours_only: bool = False,

@@ -115,6 +115,7 @@ def _characteristics(cells: list[str]) -> dict[str, str]:
 def _key_and_value(text: str) -> tuple[str, str]:
     """GEO's mark is a colon and a space, but some submitters leave out the space."""
     for mark in [rf":\s{OUTSIDE_BRACKETS}", f":{OUTSIDE_BRACKETS}", ":"]:
-        if found := re.search(mark, text):
+        found = re.search(mark, text)
+        if found:
             return tidy(text[: found.start()]), tidy(text[found.end() :])
     return "characteristics", tidy(text)

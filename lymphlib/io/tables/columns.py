@@ -25,7 +25,8 @@ def read_columns(
     """The text at some places, after `clean`; the numbers at others, with NaN for gaps; notes."""
     most = MOST_VALUES if numbers_at else MOST_TEXT_CELLS
     most_rows = most // len(numbers_at or text_at)
-    if regular := read_regular(layout, clean, text_at, numbers_at, decimal, most_rows):
+    regular = read_regular(layout, clean, text_at, numbers_at, decimal, most_rows)
+    if regular:
         return *regular, list(layout.notes)
 
     width, texts, values, remarks = len(layout.header), [], array("d"), []

@@ -121,7 +121,7 @@ def look_like_samples(names: Sequence[str]) -> bool:
 
 def are_serial(names: Sequence[str]) -> bool:
     """Whether the names are numbered as samples are: S1, S2, S7, or 1, 2, 3."""
-    stems = Counter(found[1].lower() for name in names if (found := SERIAL.fullmatch(name)))
+    stems = Counter(found[1].lower() for found in map(SERIAL.fullmatch, names) if found)
     if stems.total() < len(names) or len(stems) > 3:
         return False
     if "" in stems:
