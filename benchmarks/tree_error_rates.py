@@ -3,6 +3,8 @@
 Run ``python -m benchmarks.tree_error_rates``. The test was designed on other seeds.
 """
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,7 @@ from lymphlib.workflows.trees.analysis import survival_by_event
 
 SEEDS = range(7000, 7050)
 N_SHUFFLES = 200
+N_DEALT_OUTCOMES = 1000
 N_EVENTS = 15
 SHAPES = {  # An event's chance, from its tumour's burden times its own rate.
     "proportional": lambda dose: np.minimum(dose, 1),
@@ -19,8 +22,10 @@ SHAPES = {  # An event's chance, from its tumour's burden times its own rate.
 }
 
 
-def independent_events(rng: np.random.Generator, n_tumours: int, shape: str) -> pd.DataFrame:
-    dose = rng.gamma(1.5, 1 / 1.5, (n_tumours, 1)) * rng.uniform(0.05, 0.45, N_EVENTS)
+def independent_events(
+    rng: np.random.Generator, n_tumours: int, shape: str, scale: np.ndarray | int = 1
+) -> pd.DataFrame:
+    dose = scale * rng.gamma(1.5, 1 / 1.5, (n_tumours, 1)) * rng.uniform(0.05, 0.45, N_EVENTS)
     calls = rng.random(dose.shape) < SHAPES[shape](dose)
     return pd.DataFrame(calls).astype(int).add_prefix("e")
 
@@ -50,16 +55,31 @@ def one_cohort(events: pd.DataFrame) -> dict[str, float]:
 
 def shuffled_labels(calls: pd.DataFrame, patients: pd.DataFrame, tested: list[str]) -> pd.Series:
     """The share of runs with any finding, when patients' clinical rows are dealt out at random."""
+    patients = patients[["subtype", "time", "event", "ipi"]]
     runs = []
-    for seed in range(N_SHUFFLES):
+    for seed in range(N_DEALT_OUTCOMES):
         dealt = patients.sample(frac=1, random_state=seed).set_axis(calls.index)
         tables = {
-            "by group": events_by_group(calls, tested, dealt["subtype"]),
             "survival": survival_by_event(calls[tested], dealt, dealt[[]], None),
             "adjusted survival": survival_by_event(calls[tested], dealt, dealt[["ipi"]], None),
         }
-        runs.append({name: (table["q"] <= 0.05).any() for name, table in tables.items()})
+        if seed < N_SHUFFLES:
+            tables["by group"] = events_by_group(calls, tested, dealt["subtype"])
+        runs.append({name: float((table["q"] <= 0.05).any()) for name, table in tables.items()})
     return pd.DataFrame(runs).mean()
+
+
+def groups_of_uneven_burden() -> None:
+    """One group has thrice the other's burden, and no event of its own."""
+    for shape, n_tumours in product(SHAPES, [100, 700, 4000]):
+        n_finding = 0
+        groups = pd.Series(["high", "low"] * (n_tumours // 2))
+        for seed in SEEDS:
+            rng = np.random.default_rng(seed)
+            scale = groups.map({"high": 1, "low": 1 / 3}).to_numpy()[:, None]
+            events = independent_events(rng, n_tumours, shape, scale)
+            n_finding += events_by_group(events, list(events), groups)["q"].min() <= 0.05
+        print(f"Groups of uneven burden, {shape}, {n_tumours}: {n_finding} of {len(SEEDS)}")
 
 
 def real_cohorts() -> None:
@@ -70,7 +90,7 @@ def real_cohorts() -> None:
         some = calls.sample(n_tumours, random_state=0)
         tested = list(ll.trees.commonest_events(some, n_events))
         rates[n_tumours, n_events] = shuffled_labels(some, cohort.samples.loc[some.index], tested)
-    print(f"DLBclass, {N_SHUFFLES} shuffles each\n{pd.DataFrame(rates).T.to_string()}")
+    print(f"DLBclass, with its clinical rows shuffled\n{pd.DataFrame(rates).T.to_string()}")
     for n_tumours in [699, 100]:
         some = ll.trees.commonest_events(calls.sample(n_tumours, random_state=0), 163).iloc[:, ::4]
         tables = ll.trees.shuffled_tables(some, N_SHUFFLES)
@@ -97,4 +117,5 @@ def simulated_cohorts() -> None:
 
 if __name__ == "__main__":
     simulated_cohorts()
+    groups_of_uneven_burden()
     real_cohorts()

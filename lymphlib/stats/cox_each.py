@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtri
 
-CELLS_AT_ONCE = 50_000  # Keeps the sums in the processor's cache.
+CELLS_AT_ONCE = 100_000  # Keeps the sums in the processor's cache.
 MOST_STEPS, LONGEST_STEP = 60, 3.0
 CONVERGED = 1e-9  # Twice the gain in log-likelihood that a further step promises.
 # A coefficient that would still move this far when the likelihood has stopped rising is infinite.
 STILL_MOVING = 0.1
 RIDGE = 1e-12  # Lets Newton's method pass over a covariate that is constant or repeated.
-COLUMNS = ["ratio", "low", "high", "p", "p_likelihood_ratio", "p_score"]
+COLUMNS = ["ratio", "low", "high", "p", "p_likelihood_ratio", "p_score", "p_permutation"]
 
 
 def cox_by_feature(
@@ -32,9 +32,11 @@ def cox_by_feature(
     they lack a value.
 
     There is a row per feature: the `ratio` with Wald's 95% interval (`low`, `high`) and `p`, then
-    `p_likelihood_ratio` and `p_score`. If the likelihood rises without end, as when no carrier of a
-    mutation dies, the ratio is 0 or infinite, and only the last two tests are given. A feature
-    that adds nothing to the covariates and strata has no figures.
+    `p_likelihood_ratio`, `p_score` and `p_permutation`. The last is the score test with the
+    variance that the score has when the feature is dealt out at random, and so doesn't rely on the
+    covariates' model being right. If the likelihood rises without end, as when no carrier of a
+    mutation dies, the ratio is 0 or infinite, and Wald's figures are missing. A feature that adds
+    nothing to the covariates and strata has no figures.
 
     >>> import pandas as pd
     >>> samples = pd.DataFrame({"time": [1, 2, 3, 4, 5, 6], "event": [1, 1, 1, 1, 0, 0]})
@@ -75,26 +77,27 @@ class _RiskSets:
             -time[died], return_index=True, return_inverse=True, return_counts=True
         )
         first_of_tie = self.tie_starts[self.tie_of]
-        self.last_at_risk = self.deaths[first_of_tie + sizes[self.tie_of] - 1]
+        self.n_surviving = self.deaths[first_of_tie]
+        self.n_at_risk = self.n_surviving + sizes[self.tie_of]
         # Efron's rule: tied patients leave those at risk by equal steps.
         self.gone = (np.arange(len(self.deaths)) - first_of_tie) / sizes[self.tie_of]
         self.first_death = np.searchsorted(-time[died], -time)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """For each death, the sum of the `values` of the patients at risk."""
-        at_risk = values.cumsum(axis=1).take(self.last_at_risk, axis=1)
-        return at_risk - self.gone * self._over_ties(values.take(self.deaths, axis=1))
+        running = np.zeros((len(values), values.shape[1] + 1))
+        values.cumsum(axis=1, out=running[:, 1:])
+        before, after = running.take(self.n_at_risk, axis=1), running.take(self.n_surviving, axis=1)
+        return (1 - self.gone) * before + self.gone * after
 
     def totals(self, hazards: np.ndarray) -> np.ndarray:
         """For each patient, the sum of the `hazards` of the deaths at which they were at risk."""
         so_far = np.zeros((len(hazards), len(self.deaths) + 1))
         so_far[:, :-1] = hazards[:, ::-1].cumsum(axis=1)[:, ::-1]
         totals = so_far.take(self.first_death, axis=1)
-        totals[:, self.deaths] -= self._over_ties(self.gone * hazards)
+        missed = np.add.reduceat(self.gone * hazards, self.tie_starts, axis=1)
+        totals[:, self.deaths] -= missed.take(self.tie_of, axis=1)
         return totals
-
-    def _over_ties(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(values, self.tie_starts, axis=1).take(self.tie_of, axis=1)
 
 
 class _Fit(NamedTuple):
@@ -131,7 +134,7 @@ class _Models:
         """The `COLUMNS`, for features × patients."""
         spans = _spans(features)
         features = (features - features.mean(axis=1, keepdims=True)) / spans[:, None]
-        start = self._at(features, self.null.beta.repeat(len(features), axis=0))
+        start = self._at(features, self.null.beta)
         score_statistic = (start.step() * start.score).sum(axis=1)
         is_informative = start.variance()[:, 0, 0] < RIDGE**-0.5
         fit = self._maximised(features, start)
@@ -144,8 +147,25 @@ class _Models:
         margin = ndtri(0.975) * error
         with np.errstate(over="ignore"):
             ratios = np.exp(np.array([beta, beta - margin, beta + margin]) / spans)
-        p = chdtrc(1, np.array([(beta / error) ** 2, gain, score_statistic]))
+        statistics = [(beta / error) ** 2, gain, score_statistic, self._permutation_test(features)]
+        p = chdtrc(1, np.array(statistics))
         return np.where(is_informative, np.vstack([ratios, p]), np.nan).T
+
+    def _permutation_test(self, features: np.ndarray) -> np.ndarray:
+        """χ² of each feature against the martingale residuals of the model without it."""
+        risk = np.exp(self.null.beta[:, 1:] @ self.covariates.T)
+        residuals, centred = [], []
+        for part, sets in self.strata:
+            residuals.append(-(risk[:, part] * sets.totals(1 / sets.sums(risk[:, part])))[0])
+            residuals[-1][sets.deaths] += 1
+            terms = np.vstack([features[:, part], self.covariates[part].T])
+            centred.append(terms - terms.mean(axis=1, keepdims=True))
+        residual = np.concatenate(residuals)
+        x, z = np.split(np.hstack(centred), [len(features)])
+        unexplained = x - x @ np.linalg.pinv(z, rtol=1e-9) @ z
+        freedom = max(len(residual) - len(self.strata) - len(z), 1)
+        variance = np.vecdot(unexplained, unexplained) * (residual @ residual) / freedom
+        return (unexplained @ residual) ** 2 / np.maximum(variance, RIDGE)
 
     def _maximised(self, features: np.ndarray, fit: _Fit) -> _Fit:
         """Newton's method. A step that lowers a model's likelihood is halved and tried again."""
@@ -165,15 +185,20 @@ class _Models:
         return fit
 
     def _at(self, features: np.ndarray, beta: np.ndarray) -> _Fit:
-        """The partial log-likelihood, with its first two derivatives, summed over the strata."""
-        log_likelihood, score = np.zeros(len(beta)), np.zeros(beta.shape)
-        information = np.zeros((*beta.shape, beta.shape[1]))
+        """The partial log-likelihood, with its first two derivatives, summed over the strata.
+
+        At the null model, one row of `beta` serves all, and so do most of the sums.
+        """
+        shape = (len(features), beta.shape[1])
+        log_likelihood, score = np.zeros(len(features)), np.zeros(shape)
+        information = np.zeros((*shape, beta.shape[1]))
         for part, sets in self.strata:
             x, z = features[:, part], self.covariates[part]
-            log_risk = beta[:, :1] * x + beta[:, 1:] @ z.T
+            log_risk = beta[:, 1:] @ z.T + (beta[:, :1] * x if beta[:, 0].any() else 0)
             risk = np.exp(log_risk)
             hazard = 1 / sets.sums(risk)
-            means = np.stack([sets.sums(risk * term) * hazard for term in [x, *z.T]], axis=1)
+            by_term = [sets.sums(risk * term) * hazard for term in [x, *z.T]]
+            means = np.stack(np.broadcast_arrays(*by_term), axis=1)
             expected = risk * sets.totals(hazard)  # Each patient's expected number of deaths.
 
             log_likelihood += (log_risk.take(sets.deaths, axis=1) + np.log(hazard)).sum(axis=1)
@@ -185,7 +210,7 @@ class _Models:
                 information[:, row, 0] += np.vecdot(weighted, x)
                 information[:, row, 1:] += weighted @ z
             information -= means @ means.mT
-        return _Fit(beta, log_likelihood, score, information)
+        return _Fit(np.broadcast_to(beta, shape), log_likelihood, score, information)
 
 
 def _spans(rows: np.ndarray) -> np.ndarray:

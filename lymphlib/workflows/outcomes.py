@@ -1,7 +1,7 @@
 """The survival of a workflow's groups, and its part of the report."""
 
 import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -40,7 +40,8 @@ class GroupSurvival:
     """The `comparison` of the groups, and their hazard ratios after ``--adjust``.
 
     `by` says what the groups are, such as "call". `doubts` are reasons not to trust the ratios.
-    `batch` names the column within whose batches the patients were compared, if any.
+    `batch` names the column within whose batches the patients were compared, if any. `q` is set if
+    the comparison is one of many tests of this outcome.
     """
 
     by: str
@@ -48,15 +49,18 @@ class GroupSurvival:
     adjusted: "stats.AdjustedHazards | None"
     doubts: list[str]
     batch: str | None = None
+    q: float | None = None
 
     def finding(self) -> str:
         """The result in a sentence or two."""
         comparison = self.comparison
-        verb = "differs" if comparison.logrank_p < 0.05 else "shows no clear difference"
+        differs = (comparison.logrank_p if self.q is None else self.q) < 0.05
+        verb = "differs" if differs else "shows no clear difference"
         text = f"{comparison.endpoint} {verb} by {self.by} "
         if self.batch is not None:
             text += f"within the batches of {self.batch} "
-        text += f"(log-rank P = {number(comparison.logrank_p)})."
+        among = "" if self.q is None else f"; q = {number(self.q)}, as one test of many"
+        text += f"(log-rank P = {number(comparison.logrank_p)}{among})."
         rates = comparison.rates["survival"].dropna()
         if len(rates):
             # A bare number does not read as a group's name.
@@ -64,7 +68,7 @@ class GroupSurvival:
             listed = name_some([f"{r:.0f}% for {prefix}{group}" for group, r in rates.items()], 8)
             pooled = "" if self.batch is None else ", with the batches pooled"
             text += f" At {comparison.horizon_text}{pooled}: {listed}."
-        if self.adjusted is not None:
+        if self.adjusted is not None and (differs or self.q is None):
             ratios = self.adjusted.summary().iloc[: self.adjusted.n_groups - 1, 0]
             against = f" against {comparison.reference}"
             listed = name_some(
@@ -146,11 +150,18 @@ class GroupSurvival:
 
 
 def compare_groups(
-    patients: Patients, groups: pd.Series, notes: Notes, *, by: str, batch: pd.Series | None = None
+    patients: Patients,
+    groups: pd.Series,
+    notes: Notes,
+    *,
+    by: str,
+    batch: pd.Series | None = None,
+    other_p: Sequence[float] = (),
 ) -> GroupSurvival | None:
     """Compare the groups' survival, with each patient once, and within any `batch`.
 
-    Gives None if there is none to compare, and says why.
+    `other_p` has the P values of the other tests of this outcome, if it is one of many. Gives None
+    if there is no survival to compare, and says why.
     """
     if patients.outcomes is None:
         return None
@@ -185,8 +196,9 @@ def compare_groups(
             f"The hazards are not proportional (P = {number(adjusted.proportional_p)}), so an "
             "adjusted ratio is an average over the follow-up."
         )
+    q = float(stats.q_values([comparison.logrank_p, *other_p])[0]) if other_p else None
     batch_name = None if batch is None else str(batch.name)
-    survival = GroupSurvival(by, comparison, adjusted, doubts, batch_name)
+    survival = GroupSurvival(by, comparison, adjusted, doubts, batch_name, q)
     notes.tell(survival.finding(), *doubts)
     return survival
 

@@ -27,12 +27,16 @@ for (model in names(models)) {
     fit <- suppressWarnings(coxph(formula, known))
     score <- coxph(formula, known, init = c(0, coef(without)), iter.max = 0)$score
     gain <- 2 * (fit$loglik[2] - tail(without$loglik, 1))
+    residual <- residuals(without, "martingale")
+    linear <- lm(as.formula(paste(feature, "~", models[model])), known)
+    permuted <- sum(resid(linear) * residual)^2 / (sigma(linear)^2 * sum(residual^2))
     limits <- summary(fit)$conf.int[1, ]
     rows[[paste(model, feature)]] <- data.frame(
       model, feature, ratio = limits[1], low = limits[3], high = limits[4],
       p = summary(fit)$coefficients[1, 5],
       p_likelihood_ratio = pchisq(gain, 1, lower.tail = FALSE),
-      p_score = pchisq(score, 1, lower.tail = FALSE)
+      p_score = pchisq(score, 1, lower.tail = FALSE),
+      p_permutation = pchisq(permuted, 1, lower.tail = FALSE)
     )
   }
 }

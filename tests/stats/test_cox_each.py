@@ -48,7 +48,7 @@ def test_a_repeated_or_separating_covariate_leaves_the_features_ratio_sound():
     covariates = PATIENTS[["age", "never_dies"]].assign(months=12 * PATIENTS["age"])
     found = ll.stats.cox_by_feature(PATIENTS, features, covariates)
     expected = ll.stats.cox_by_feature(PATIENTS[never_dies == 0], features, PATIENTS[["age"]])
-    np.testing.assert_allclose(found, expected, rtol=1e-4)
+    np.testing.assert_allclose(found.iloc[:, :-1], expected.iloc[:, :-1], rtol=1e-4)
 
 
 @given(seed=st.integers(0, 10**6), n=st.integers(1, 25))

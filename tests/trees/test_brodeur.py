@@ -20,11 +20,14 @@ def test_score_by_hand():
 def test_random_aberrations_give_a_selection_one_time_in_twenty():
     rng = np.random.default_rng(0)
     lengths = pd.concat([LENGTHS.add_prefix("+"), LENGTHS.add_prefix("-")])
-    draws = [
-        lengths.sample(500, replace=True, weights=lengths, random_state=rng) for _ in range(200)
-    ]
-    found = [nonrandom_events(d.index.value_counts(), n_resamples=500).selected for d in draws]
-    assert 0.015 < np.mean([bool(events) for events in found]) < 0.1
+    draws = pd.DataFrame(rng.multinomial(500, lengths / lengths.sum(), 200), columns=lengths.index)
+    # The threshold and the expected counts depend only on the total, so one call serves all.
+    test = nonrandom_events(draws.iloc[0])
+    expected = test.table["expected"]
+    scores = (draws[expected.index] - expected) / np.sqrt(expected * (1 - expected / 500))
+    assert np.allclose(scores.iloc[0], test.table["score"])
+    found = (scores > test.threshold).any(axis=1)
+    assert 0.015 < found.mean() < 0.1
 
 
 def test_excluded_arms_are_neither_selected_nor_counted():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lymphlib import stats
 from lymphlib import trees as method
-from lymphlib.errors import InputError
+from lymphlib.errors import InputError, counted
 from lymphlib.stats.multiple_testing import q_values
 from lymphlib.workflows.outcomes import GroupSurvival
 from lymphlib.workflows.trees.events import READABLE_EVENTS
@@ -94,8 +94,8 @@ def survival_by_event(
         terms = covariate_terms(covariates.loc[outcomes.index])
         if outcomes["event"].sum() < FEWEST_EVENTS_PER_TERM * (terms.shape[1] + 1):
             raise InputError(
-                f"{outcomes['event'].sum():.0f} patients have the outcome, too few to adjust for "
-                f"{' and '.join(covariates)}. Use fewer columns, or fewer categories."
+                f"The outcome is too rare to adjust for {' and '.join(covariates)}: it occurs in "
+                f"{counted(int(outcomes['event'].sum()), 'patient')}. Use fewer columns or values."
             )
     calls = calls.loc[outcomes.index]
     counts = {
@@ -105,9 +105,13 @@ def survival_by_event(
     }
     table = pd.DataFrame(counts).astype(int).rename_axis("event")
     table = table.join(stats.cox_by_feature(outcomes, calls, terms, batch))
-    # With few deaths, one test is too eager to find harm and the other to find benefit.
-    cautious_p = table[["p_score", "p_likelihood_ratio"]].max(axis=1)
-    fewer = table["with_event"].clip(upper=table["patients"] - table["with_event"])
-    cautious_p = cautious_p.where(fewer >= FEWEST_FOLLOWED).sort_values(kind="stable")
-    table = table.loc[cautious_p.index].assign(q=q_values(cautious_p))
+    p = cautious_p(table).sort_values(kind="stable")
+    table = table.loc[p.index].assign(q=q_values(p))
     return table.rename(columns={"ratio": "hazard_ratio"})
+
+
+def cautious_p(table: pd.DataFrame) -> pd.Series:
+    """With few deaths each test alone errs too often, so an event must pass all three."""
+    fewer = table["with_event"].clip(upper=table["patients"] - table["with_event"])
+    tests = ["p_likelihood_ratio", "p_score", "p_permutation"]
+    return table[tests].max(axis=1).where(fewer >= FEWEST_FOLLOWED)

@@ -120,7 +120,7 @@ def _tree(result: TreesAnalysis) -> list[str]:
     text += f"{counted(len(events), 'tumour')}. "
     if not n_linking:
         return [text + "Every event hangs from the root, so the tree links none of them."]
-    text += f"It has {counted(n_linking, 'edge')} between events, and the test of pairs bears out "
+    text += f"It has {counted(n_linking, 'edge')} besides the root's, of which the test bears out "
     text += f"{passes.sum() or 'none'}."
     if not passes.any():
         text += " So there are no branches, and the tree's shape should not be interpreted."

@@ -97,9 +97,12 @@ def methods(result: TreesAnalysis) -> Methods:
         text += _groups(result)
     if result.event_survival is not None:
         text += _survival(result.event_survival)
-    for survival in [result.group_survival, result.survival]:
-        if survival is not None:
-            text += survival.methods()
+    if result.group_survival is not None:
+        text += result.group_survival.methods()
+    if result.survival is not None:
+        likewise = Methods("The survival of the branches was compared in the same way.")
+        text += likewise if result.group_survival else result.survival.methods()
+        text += Methods("The branches' log-rank P was adjusted as one more test beside the events.")
     return text
 
 
@@ -140,7 +143,8 @@ def _survival(survival: EventSurvival) -> Methods:
     return Methods(
         f"{survival.endpoint} was related to each event in a Cox (1972) model of its own"
         f"{adjusted}, with Efron's rule for ties. Benjamini and Hochberg's q was computed from the "
-        "larger of the score and likelihood-ratio P values, over the events with at least "
-        f"{FEWEST_FOLLOWED} followed patients on each side.",
+        "largest P value of the likelihood-ratio test and the score test, with model-based and "
+        f"with permutation variance, over the events with at least {FEWEST_FOLLOWED} followed "
+        "patients on each side.",
         [COX],
     )

@@ -163,7 +163,7 @@ def _tree(result: TreesAnalysis) -> Section:
     blocks: list[Block] = [text]
     if result.tree.events.shape[1] <= MOST_UNCHOSEN:
         caption = f"The {result.model} tree. Events in no branch are grey."
-        blocks += _tree_plots("tree", result.tree, _colours(result), caption)
+        blocks += tree_plots("tree", result.tree, _colours(result), caption)
     edges, caption = result.table, "The edges. Those from the root have no q."
     if len(edges) > LISTED_ROWS:
         edges, caption = (
@@ -240,7 +240,7 @@ def _models(result: TreesAnalysis) -> Section:
             f"For comparison, the {model} tree in the same colours. It is not resampled: "
             f"--model {model} gives its support."
         )
-        blocks += _tree_plots(model, other, _colours(result), caption)
+        blocks += tree_plots(model, other, _colours(result), caption)
     return Section(title, blocks)
 
 
@@ -255,7 +255,9 @@ def _branches(result: TreesAnalysis) -> Section:
         "tie is mixed, and a tumour with no event of any branch is none. The branches are for "
         "research and teaching, not for treating patients."
     )
-    return Section("Branches", [text, Listing(table, "trees_tumours.csv has each tumour's.")])
+    return Section(
+        "Branches", [text, Listing(table, "trees_tumours.csv has each tumour's branch.")]
+    )
 
 
 def _shown_events(result: TreesAnalysis) -> str:
@@ -277,7 +279,7 @@ def _colours(result: TreesAnalysis) -> dict[str, str]:
     }
 
 
-def _tree_plots(name: str, tree: "trees.Tree", colours: dict[str, str], caption: str) -> list[Plot]:
+def tree_plots(name: str, tree: "trees.Tree", colours: dict[str, str], caption: str) -> list[Plot]:
     """As many parts as it takes to print the text at its full size."""
     events = list(tree.events)
     n_parts = 1

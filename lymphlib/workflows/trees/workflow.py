@@ -1,5 +1,6 @@
 """`ll.workflows.trees`: a file of genetic events to a tree, with the evidence for each edge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from lymphlib import trees as method
 from lymphlib.errors import name_some
 from lymphlib.trees.beyond.enrichment import events_by_group
 from lymphlib.trees.beyond.pairs import BURDEN_EVENTS
-from lymphlib.workflows.notes import LOG, Notes, tally
+from lymphlib.workflows.notes import LOG, Notes
 from lymphlib.workflows.options import takes_options
 from lymphlib.workflows.outcomes import GroupSurvival, compare_groups
 from lymphlib.workflows.reports.blocks import Methods, Section
@@ -18,6 +19,7 @@ from lymphlib.workflows.trees.analysis import (
     FEWEST_FOLLOWED,
     EventSurvival,
     TreesAnalysis,
+    cautious_p,
     fit_tree,
     survival_by_event,
 )
@@ -94,7 +96,7 @@ class TreesResult(TreesAnalysis, WorkflowResult):
 
 @takes_options(TreesOptions)
 def trees(options: TreesOptions) -> TreesResult:
-    """Fit a tree to tumours' genetic events, and test them against each other, groups and survival.
+    """Fit a tree to genetic events, and test them against each other, groups and survival.
 
     The keywords are the options of ``lymphlib trees``. Tables may be files or DataFrames.
 
@@ -116,7 +118,7 @@ def trees(options: TreesOptions) -> TreesResult:
     )
     tree, pairs = _fit_and_test(tumours, chosen, options)
     branch_events = pairs.branches(tree)
-    branches = _assign(tree, branch_events, notes)
+    branches = _assign(tree, branch_events)
 
     min_grade = options.min_grade if options.min_grade != 1 else None
     result = TreesResult(
@@ -134,10 +136,8 @@ def trees(options: TreesOptions) -> TreesResult:
         groups=groups,
         by_group=by_group,
         event_survival=event_survival,
-        group_survival=None
-        if groups is None
-        else _survival(tumours, groups, str(groups.name), notes),
-        survival=_survival(tumours, branches, "branch", notes) if branch_events else None,
+        group_survival=_survival(tumours, groups, notes),
+        survival=_survival_by_branch(tumours, branches, event_survival, notes),
         tracks=_tracks(tumours),
         variants=tumours.variants,
         batch=None if batch is None else str(batch.name),
@@ -174,28 +174,40 @@ def _fit_and_test(
     return tree.with_evidence(pairs), pairs
 
 
-def _assign(tree: "method.Tree", branch_events: dict[str, list[str]], notes: Notes) -> pd.Series:
+def _assign(tree: "method.Tree", branch_events: dict[str, list[str]]) -> pd.Series:
     branches = pd.Series("none", tree.events.index, name="group")
     if branch_events:
         branches = tree.assign(groups=branch_events)
-        notes.tell(f"Tumours by branch: {tally(branches)}.")
     return branches.where(tree.events.notna().any(axis=1))
 
 
-def _survival(tumours: Tumours, groups: pd.Series, by: str, notes: Notes) -> GroupSurvival | None:
+def _survival(
+    tumours: Tumours, groups: pd.Series | None, notes: Notes, other_p: Sequence[float] = ()
+) -> GroupSurvival | None:
     outcomes = tumours.patients.outcomes
-    if outcomes is None:
+    if outcomes is None or groups is None:
         return None
     sizes = groups[outcomes.notna().all(axis=1)].value_counts()
-    small = sizes.index[sizes < FEWEST_FOLLOWED]
+    small, by = sizes.index[sizes < FEWEST_FOLLOWED], str(groups.name)
     if len(small):
         notes.tell(
             f"Survival by {by} leaves out groups of under {FEWEST_FOLLOWED} patients: "
             f"{name_some(small)}."
         )
+    groups = groups.mask(groups.isin(small))
     return compare_groups(
-        tumours.patients, groups.mask(groups.isin(small)), notes, by=by, batch=tumours.batch
+        tumours.patients, groups, notes, by=by, batch=tumours.batch, other_p=other_p
     )
+
+
+def _survival_by_branch(
+    tumours: Tumours, branches: pd.Series, by_event: EventSurvival | None, notes: Notes
+) -> GroupSurvival | None:
+    """Nobody asked about the branches beforehand, so they are one more test beside the events."""
+    if by_event is None or branches.dropna().eq("none").all():
+        return None
+    other_p = cautious_p(by_event.table).dropna().tolist()
+    return _survival(tumours, branches.rename("branch"), notes, other_p)
 
 
 def _survival_by_event(tumours: Tumours, calls: pd.DataFrame) -> EventSurvival | None:

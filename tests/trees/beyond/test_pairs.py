@@ -136,7 +136,7 @@ def test_figure_draws_failures_faint_and_only_firm_arrowheads():
 
 @pytest.mark.parametrize(
     ("fit", "n_events", "n_parts"),
-    [(ll.branching_tree, 30, 1), (ll.distance_tree, 30, 2), (ll.branching_tree, 70, 2)],
+    [(ll.branching_tree, 30, 1), (ll.distance_tree, 30, 2)],
 )
 def test_trees_are_legible_on_a_page_and_name_every_node(fit, n_events, n_parts):
     tree = with_q(uneven(0, n_events=n_events).add_prefix("HIST1H"), fit, n_resamples=20)

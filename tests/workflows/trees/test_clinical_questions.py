@@ -8,6 +8,7 @@ import pytest
 
 import lymphlib as ll
 from lymphlib.datasets import fetch
+from lymphlib.workflows.trees import report
 
 GENES = ["MYD88", "TP53", "EZH2", "BCL2", "PIM1", "KMT2D"]
 GENES += ["CREBBP", "B2M", "SOCS1", "CD79B", "BTG1", "SGK1"]
@@ -156,34 +157,43 @@ def test_only_edges_that_pass_make_a_branch():
         result = run(calls, clinical=clinical(calls), top=top)
         assert result.branch_events == {"branch 1": ["MYD88", "CD79B"]}
     assert result.branches.eq("branch 1").equals(calls["MYD88"] == 1)
+    assert result.survival.q > result.survival.comparison.logrank_p
     assert "% for branch 1" in result.survival.finding()
     assert "Together: MYD88 with CD79B. 1 pair is set aside" in " ".join(result.findings())
 
 
-def test_the_report_of_groups_and_survival(cli):
-    calls = simulated(0.3)
+def test_the_readers_options_and_classifys_output_are_taken(cli, rosenwald):
+    subtypes = cli("classify", rosenwald[0])
+    calls = simulated(0.1, n=len(subtypes)).set_axis(subtypes.index)
+    calls["EZH2"] = (subtypes["call"] == "GCB").astype(int)
+    rows = maf(calls).set_index("Hugo_Symbol").assign(Variant_Classification="Odd")
+    options = ["--also-count", "Odd", "--call-column", "none", "--sequenced", "all"]
+    found = cli("trees", rows, "--clinical", subtypes, "--groups", "call", *options)
+    assert "is GCB than in the rest: EZH2 (100% against 0%)" in found.attrs["said"]
+
+
+def test_the_report_has_every_table_and_figure(cli):
+    calls = simulated(0.3).astype(float)
     calls["CD79B"] *= calls["MYD88"]
+    calls.iloc[:20, 0] = np.nan
     long_name = "Activated B-cell-like diffuse large B-cell lymphoma"
-    patients = clinical(
-        calls, call=np.where(calls["PIM1"], long_name, "GCB"), age=np.arange(300) % 50
-    )
-    options = [
-        "--groups",
-        "call",
-        "--adjust",
-        "age",
-        "--adjust",
-        "call",
-        "--top",
-        12,
-        "--resamples",
-        2,
-    ]
-    cli("trees", calls, "--clinical", patients, *options, "--report", "out")
+    subtype = np.where(simulated(0.5, seed=2)["PIM1"], long_name, "GCB")
+    patients = clinical(calls, call=subtype, age=np.arange(300) % 50, centre=["x", "y"] * 150)
+    patients = patients.rename(columns={"os_years": "t", "os_status": "s"})
+    survival = ["--time", "t", "--event", "s", "--time-unit", "years", "--dead", "Dead"]
+    options = ["--groups", "call", "--batch", "centre", "--adjust", "age", "--adjust", "call"]
+    options += ["--horizon", 2, "--resamples", 2, "--report", "out"]
+    cli("trees", calls[[*GENES[:6], "CD79B"]], "--clinical", patients, *survival, *options)
     saved = {path.name.removeprefix("trees_") for path in Path("out").iterdir()}
-    for name in ["groups", "event_survival", "group_survival", "survival"]:
-        assert {f"{name}.csv", f"{name}.svg"} <= saved
+    both = ["groups", "event_survival", "group_survival", "survival", "pairs"]
+    tables = [*both, "edges", "tumours", "held_out", "adjusted", "group_adjusted"]
+    figures = [*both, "tree", "oncoprint", "fit", "distance", "likelihood"]
+    assert {f"{name}.csv" for name in tables} | {f"{name}.svg" for name in figures} <= saved
     assert list(pd.read_csv("out/trees_groups.csv"))[:2] == ["event", "group"]
+    assert len(pd.read_csv("out/trees_pairs.csv")) == 21
+    assert pd.read_csv("out/trees_tumours.csv")["MYD88"].isna().sum() == 20
+    page = Path("out/trees.html").read_text()
+    assert all(words in page for words in ["Strona", "held-out", "called for both", "2 years"])
     for name in ["oncoprint", "pairs"]:
         assert "<image" not in Path(f"out/trees_{name}.svg").read_text()
     for name in ["oncoprint", "groups", "group_survival"]:
@@ -197,7 +207,7 @@ def test_the_report_of_groups_and_survival(cli):
         ({"groups": "number"}, "2 to 50 values"),
         ({"batch": "number"}, "No two tumours"),
         ({"sequenced": "all"}, "list of mutations"),
-        ({"adjust": "label"}, "too few to adjust"),
+        ({"adjust": "label"}, "too rare to adjust"),
     ],
 )
 def test_columns_that_cannot_serve_are_refused(options, message):
@@ -217,8 +227,6 @@ def test_dlbclass_gives_the_known_genes_of_abc_and_gcb():
     known |= {(gene, "GCB") for gene in ["EZH2", "BCL2", "TNFRSF14", "GNA13", "CREBBP", "SGK1"]}
     assert known <= passing(result.by_group)
     assert "MYD88 with MYD88" not in " ".join(result.findings())
-    trees = [
-        b for s in result.sections() for b in s.blocks if getattr(b, "name", "").startswith("tree")
-    ]
+    trees = report.tree_plots("tree", result.tree, {}, "")
     assert len(trees) > 1
     assert max(plot.size[1] for plot in trees) <= 9

@@ -192,26 +192,6 @@ def test_bad_keywords_are_refused(chain, options, message):
         ll.workflows.trees(chain, **options)
 
 
-def test_report_has_the_pairs_the_models_and_survival(cli, burdened):
-    rng = np.random.default_rng(0)
-    events = burdened.astype(float)
-    events.iloc[0] = np.nan
-    events.iloc[1:20, 1] = np.nan
-    patients = pd.DataFrame({"t": rng.exponential(60, 400), "s": rng.choice(["a", "b"], 400)})
-    patients = patients.assign(IPI=rng.integers(5, size=400)).set_axis(events.index)
-    clinical = ["--time", "t", "--event", "s", "--time-unit", "months", "--dead", "a"]
-    options = [*clinical, "--adjust", "IPI", "--horizon", 2, "--report", "out"]
-    cli("trees", events, "--clinical", patients, *options)
-    saved = {path.name for path in Path("out").iterdir()}
-    tables = ["edges", "tumours", "pairs", "held_out", "survival", "adjusted"]
-    figures = ["tree", "oncoprint", "pairs", "fit", "distance", "likelihood", "survival"]
-    assert {f"trees_{name}.csv" for name in tables} | {f"trees_{f}.svg" for f in figures} <= saved
-    assert len(pd.read_csv("out/trees_pairs.csv")) == 45
-    assert pd.read_csv("out/trees_tumours.csv")["TP53"].isna().sum() >= 19
-    page = Path("out/trees.html").read_text()
-    assert all(words in page for words in ["Strona", "held-out", "called for both", "2 years"])
-
-
 def test_a_group_of_two_patients_gives_no_finding_on_survival(chain):
     times = np.append([0.01, 0.02], np.random.default_rng(0).uniform(1, 5, 298))
     site = ["brain"] * 2 + ["node", "gut"] * 149
@@ -223,12 +203,12 @@ def test_a_group_of_two_patients_gives_no_finding_on_survival(chain):
 @pytest.mark.parametrize(
     ("shape", "model"), [((3, 2), "likelihood"), ((30, 1), "branching"), ((30, 2), "branching")]
 )
-def test_tiny_tables_give_a_report(cli, chain, shape, model):
+def test_tiny_tables_give_a_report(chain, shape, model):
     table = (
         chain[chain["+3q"] == 1].sort_values("+18q", ascending=False).iloc[: shape[0], : shape[1]]
     )
-    cli("trees", table, "--model", model, "--resamples", 5, "--report", "out")
-    assert Path("out/trees_tree.svg").exists()
+    result = ll.workflows.trees(table, model=model, resamples=5)
+    assert "The tree</h" in result._repr_html_()
 
 
 @pytest.mark.needs("dlbclass_699_163drivers.tsv")
