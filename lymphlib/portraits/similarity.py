@@ -69,9 +69,11 @@ def independent_components(
     scores, _ = principal_components(table.to_numpy(), n_components)
     if not scores[:, -1].any():
         raise InputError(f"The portraits vary in fewer than {n_components} directions.")
-    scores = scores[:, ::-1]  # FastICA's random start follows the order of the columns.
-    ica = FastICA(n_components, algorithm="deflation", max_iter=2000, random_state=random_state)
-    sources = ica.fit_transform(scores)[:, np.argsort(-np.linalg.norm(ica.mixing_, axis=0))]
+    # FastICA's own whitening would take the signs of uncorrelated columns from rounding errors.
+    spreads = scores.std(axis=0)
+    ica = FastICA(algorithm="deflation", whiten=False, max_iter=2000, random_state=random_state)
+    sources = ica.fit_transform(scores / spreads)
+    sources = sources[:, np.argsort(-np.linalg.norm(ica.mixing_.T * spreads, axis=1))]
     names = [f"IC{i + 1}" for i in range(n_components)]
     return pd.DataFrame(sources * signs_of_farthest(sources), table.index, names)
 

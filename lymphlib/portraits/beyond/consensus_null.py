@@ -74,15 +74,9 @@ def null_cohort(portraits: Table, *, random_state: Seed = 0) -> pd.DataFrame:
     values = as_table(portraits, least_samples=3).to_numpy()
     n = len(values)
     contrasts = np.linalg.qr(np.eye(n, n - 1) - 1 / n)[0].T @ values
-    mixtures = random_mixtures(contrasts, n, np.random.default_rng(random_state))
-    return pd.DataFrame(mixtures + values.mean(axis=0))
-
-
-def random_mixtures(rows: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
-    """`n` centred points with exactly the cross-products of `rows`, of which there are fewer."""
-    noise = rng.normal(size=(n, len(rows)))
+    noise = np.random.default_rng(random_state).normal(size=(n, n - 1))
     rotation, triangle = np.linalg.qr(noise - noise.mean(axis=0))
-    return (rotation * np.sign(np.diag(triangle))) @ rows
+    return pd.DataFrame((rotation * np.sign(np.diag(triangle))) @ contrasts + values.mean(axis=0))
 
 
 def _null_ambiguity(

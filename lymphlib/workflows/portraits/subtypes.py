@@ -94,7 +94,11 @@ class SubtypeSearch:
                 else f"The samples were forced into {k} subtypes: {listed}. Any cohort can be "
                 "divided so, and this is no evidence that the groups are real."
             )
-            sentences = [opening, *_evidence(analysis.divisions), stability]
+            sentences = [opening, *describe_divisions(analysis.divisions), stability]
+            if (analysis.refits != k).any():
+                sentences.append(
+                    f"{(analysis.refits == k).sum()} of them found {k} subtypes again."
+                )
         without = subtypes.index[subtypes.isna()]
         if len(without):
             sentences.append(
@@ -106,7 +110,7 @@ class SubtypeSearch:
     def _why_none(self) -> list[str]:
         if not isinstance(self.analysis, method.Discovery):
             return ["The saved map has no subtypes, so these samples get none."]
-        reasons = _evidence(self.analysis.divisions)
+        reasons = describe_divisions(self.analysis.divisions)
         return [
             "No subtypes were found.",
             *(reasons or ["No cut leaves enough patients on each side to be tested."]),
@@ -122,6 +126,8 @@ class SubtypeSearch:
         stability = STABILITY.format(refits=counted(len(self.analysis.refits), "refit"))
         if not self.analysis.map.tested:
             return Methods(f"{FORCED.format(k=k)} {stability}")
+        if self.analysis.divisions.empty:
+            return Methods("The cohort had too few patients for a search for subtypes.")
         search = SEARCH.format(at_most=self.at_most)
         if k == 0:
             return Methods(f"{search} No division passed.", [HELGESON])
@@ -185,7 +191,7 @@ def search_for_subtypes(
     return search
 
 
-def _evidence(divisions: pd.DataFrame) -> list[str]:
+def describe_divisions(divisions: pd.DataFrame) -> list[str]:
     """What parts the subtypes, and what nearly made more of them."""
     sentences = []
     for subtypes, division in divisions.iterrows():

@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from lymphlib import InputError
-from lymphlib.portraits import analyse, load_map
+from lymphlib.portraits import analyse, load_map, ranked_genes
 
 FROZEN = Path(__file__).parents[1] / "frozen"
 
@@ -52,6 +52,22 @@ def test_round_trip_is_exact_and_keeps_the_file_name(toy, tmp_path):
     assert after.portraits.equals(before.portraits)
     assert after.samples.equals(before.samples)
     assert after.spots.nodes.equals(before.spots.nodes)
+
+
+def test_one_new_patient_gets_the_training_cohorts_ranks(toy, tmp_path):
+    toy.result.map.save(tmp_path / "map")
+    ranked = ranked_genes(analyse(toy.new.iloc[:1], on=load_map(tmp_path / "map")))
+    assert_frame_equal(ranked, ranked_genes(toy.result))
+    spot, gene, r = ranked.loc[0, ["spot", "gene", "r"]]
+    assert r == pytest.approx(toy.result.expression[gene].corr(toy.result.spots.profiles[spot]))
+
+
+def test_a_map_without_ranks_lists_one_patients_highest_genes_first():
+    patient = pd.read_csv(FROZEN / "map_version_2_input.csv", index_col=0).iloc[:1]
+    result = analyse(patient, on=load_map(FROZEN / "map_version_2.npz"))
+    ranked = ranked_genes(result).query("spot == 'A'")
+    assert result.expression.iloc[0][ranked["gene"]].is_monotonic_decreasing
+    assert ranked["r"].isna().all()
 
 
 def test_numbers_as_gene_names_survive(toy, tmp_path):
@@ -107,6 +123,7 @@ DAMAGE = {
     "rounds of another map": lambda a: {"rounds": a["rounds"][:, :, :9]},
     "no rounds": lambda a: {"rounds": a["rounds"][:0]},
     "axes of another map": lambda a: {"axes": np.ones((9, 2))},
+    "ranks of another map": lambda a: {"correlations": np.ones(9)},
     "no spread": lambda a: {"spreads": a["spreads"] * 0},
     "numbers for spots": lambda a: {"spot_nodes": np.zeros(25)},
     "no width": lambda a: {"header": with_header(a, sigma=0)},
