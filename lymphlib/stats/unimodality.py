@@ -43,15 +43,15 @@ def unimodal_clouds(components: np.ndarray, count: int, rng: np.random.Generator
     return np.linalg.qr(clouds).Q * np.linalg.norm(components, axis=0)
 
 
-def dip_test(values: np.ndarray, rng: np.random.Generator) -> float:
-    """The chance of so deep a `dip` among uniform values, the hardest case of a single peak.
+def dip_test(values: np.ndarray, rng: np.random.Generator) -> tuple[float, float]:
+    """The `dip`, and the chance of so deep a one among uniform values, the hardest single peak.
 
     >>> rng = np.random.default_rng(0)
-    >>> dip_test(rng.normal(size=40) + np.repeat([0, 8], 20), rng)
+    >>> dip_test(rng.normal(size=40) + np.repeat([0, 8], 20), rng)[1]
     0.002
     """
     dips = dip(np.vstack([values, rng.random((N_UNIFORM, len(values)))]))
-    return float((dips >= dips[0]).mean())
+    return float(dips[0]), float((dips >= dips[0]).mean())
 
 
 def dip(rows: np.ndarray) -> np.ndarray:

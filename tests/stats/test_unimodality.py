@@ -29,7 +29,7 @@ def test_clouds_keep_the_variances_and_shapes_but_lose_the_gap():
     np.testing.assert_allclose(np.cov(clouds[0].T, ddof=0), np.diag(points.var(axis=0)), atol=1e-9)
     assert kurtosis(clouds[..., 0], axis=None) == pytest.approx(-1.2, abs=0.15)
     assert np.abs(skew(clouds[..., 1], axis=1)).mean() > 1.2
-    assert dip_test(points[:100, 2], rng) < 0.01 < dip_test(clouds[0, :100, 2], rng)
+    assert dip_test(points[:100, 2], rng)[1] < 0.01 < dip_test(clouds[0, :100, 2], rng)[1]
 
 
 def test_the_dip_is_that_of_hartigans_algorithm():

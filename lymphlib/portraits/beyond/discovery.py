@@ -32,15 +32,15 @@ from lymphlib.portraits.subtypes import (
 )
 from lymphlib.stats.alignment import align_to
 from lymphlib.stats.resampling import Seed, resample
+from lymphlib.stats.unimodality import dip_test
 
 N_NULL, N_NULL_IN_REFITS = 100, 20
 SHARE_IN_REFIT = 0.8
 MOST_PATIENTS = 500  # In one search, whose time grows with their square.
 NO_GROUP = -1
-GAP, CONTINUUM, BEYOND_LIMIT = "gap", "possible continuum", "beyond the limit"
-NEAR_MISS, ONE_CLOUD = "near miss", "one cloud"
-NEAR = 5  # Times the level.
-COLUMNS = ["subtypes", "first", "second", "sizes", "z", "p", "level", "gap_p", "verdict", "genes"]
+NEAR = 5  # Times the level, for a near miss.
+LEAST_DIP = 0.1  # Of a possible 0.25. Among many samples, even a slight thinning is significant.
+COLUMNS = ["first", "second", "sizes", "z", "p", "level", "dip", "dip_p", "verdict", "genes"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -55,8 +55,8 @@ class Discovery(PortraitAnalysis):
     divisions : DataFrame
         A row for each set of `subtypes` that was tested, from the whole cohort down. It has the
         subtypes on the `first` and the `second` side of the cut, if that was made; the sides'
-        `sizes`; `z` and `p` against one cloud, and the `level` that `p` had to reach; the dip
-        test's `gap_p`; the `verdict`; and the `genes` that differ most between the sides.
+        `sizes`; `z` and `p` against one cloud, and the `level` that `p` had to reach; the `dip`
+        between the sides and its `dip_p`; the `verdict`; and the `genes` that differ most.
     refits : Series
         The number of subtypes that each refit found.
     """
@@ -246,13 +246,14 @@ def _evidence(
         "genes": ", ".join(map(str, genes.columns[leading])),
     }
     if division.p > division.level:
-        return row | {"verdict": NEAR_MISS if division.p <= NEAR * division.level else ONE_CLOUD}
+        return row | {
+            "verdict": "near miss" if division.p <= NEAR * division.level else "one cloud"
+        }
     if listed(first) == listed(second):
-        return row | {"verdict": BEYOND_LIMIT}
-    gap_p = division.gap_p(rng)
-    verdict = GAP if gap_p <= LEVEL else CONTINUUM
-    made = {"first": listed(first), "second": listed(second), "gap_p": gap_p, "verdict": verdict}
-    return row | made
+        return row | {"verdict": "beyond the limit"}
+    dip, dip_p = dip_test(division.border(), rng)
+    row |= {"first": listed(first), "second": listed(second), "dip": dip, "dip_p": dip_p}
+    return row | {"verdict": "gap" if dip >= LEAST_DIP and dip_p <= LEVEL else "possible continuum"}
 
 
 def _stability(
@@ -290,6 +291,6 @@ def _discovery(
         spots=analysis.spots,
         outliers=analysis.outliers,
         map=replace(analysis.map, centroids=centroids, tested=tested),
-        divisions=pd.DataFrame(evidence, columns=COLUMNS).set_index("subtypes"),
+        divisions=pd.DataFrame(evidence, columns=["subtypes", *COLUMNS]).set_index("subtypes"),
         refits=counts.replace(1, 0),  # One group is no subtype.
     )

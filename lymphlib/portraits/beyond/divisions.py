@@ -19,7 +19,7 @@ from scipy.special import stdtr
 from lymphlib.portraits.subtypes import LEAST_MEMBERS
 from lymphlib.stats.components import principal_components
 from lymphlib.stats.kmeans import k_means_on_each
-from lymphlib.stats.unimodality import dip_test, unimodal_clouds
+from lymphlib.stats.unimodality import unimodal_clouds
 
 LEVEL = 0.01  # The chance that any set which is one cloud gets divided, and the level of a gap.
 N_GENES, N_COMPONENTS = 2_000, 10
@@ -66,17 +66,17 @@ class Division:
         first, second = (expression[rows].mean(axis=0) for rows in self.sides())
         return second - first
 
-    def gap_p(self, rng: np.random.Generator) -> float:
-        """The dip test's P that the samples don't thin out where the two sides meet.
+    def border(self) -> np.ndarray:
+        """The positions of the half of the samples that lie around the place where the sides meet.
 
-        Only the samples that face the other side count: seen whole, the two arms of a curved
-        gradient would look like two peaks.
+        A gap is judged among these: seen whole, the two arms of a curve would look like two peaks.
         """
-        distances = cdist(self.points[~self.side], self.points[self.side])
-        count = min(*distances.shape, max(len(self.rows) // 4, LEAST_MEMBERS))
-        first = self.positions[~self.side][distances.min(axis=1).argsort()[:count]]
-        second = self.positions[self.side][distances.min(axis=0).argsort()[:count]]
-        return dip_test(np.concatenate([first, second]), rng)
+        first, second = self.points[~self.side], self.points[self.side]
+        one, other = np.unravel_index(cdist(first, second).argmin(), (len(first), len(second)))
+        order = np.linalg.norm(self.points - (first[one] + second[other]) / 2, axis=1).argsort()
+        count = min(len(first), len(second), max(len(self.rows) // 4, LEAST_MEMBERS))
+        nearest = [order[self.side[order] == side][:count] for side in (False, True)]
+        return self.positions[np.concatenate(nearest)]
 
 
 def variable_genes(expression: pd.DataFrame, levels: pd.Series, rows: np.ndarray) -> pd.DataFrame:

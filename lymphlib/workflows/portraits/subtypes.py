@@ -28,8 +28,8 @@ SEARCH = (
     "level of 0.01."
 )
 GRADE = (
-    "A division was said to leave a gap if the dip test of Hartigan and Hartigan (1985) gave "
-    "P ≤ 0.01 among the samples nearest to the other side."
+    "A division was said to leave a gap if the samples around the border had a dip (Hartigan and "
+    "Hartigan 1985) of at least 0.1, with P ≤ 0.01."
 )
 FORCED = (
     "The samples were divided into a fixed number of {k} subtypes by k-means from spot prototypes, "
@@ -81,24 +81,15 @@ class SubtypeSearch:
             sentences = [f"The saved map's subtypes take these samples: {listed}."]
             if not analysis.map.tested:
                 sentences.append("Those subtypes were forced, and never tested against a null.")
+        elif analysis.map.tested:
+            sentences = [f"The samples fall into {k} subtypes: {listed}."]
+            sentences += describe_divisions(analysis.divisions) + _describe_stability(analysis)
         else:
-            means = analysis.summary()["stability"].reindex(names)
-            each = ", ".join(f"{mean:.2f} in subtype {name}" for name, mean in means.items())
-            stability = (
-                f"In {counted(len(analysis.refits), 'refit')} on 80% of the cohort, the mean "
-                f"stability was {each}."
-            )
-            opening = (
-                f"The samples fall into {k} subtypes: {listed}."
-                if analysis.map.tested
-                else f"The samples were forced into {k} subtypes: {listed}. Any cohort can be "
-                "divided so, and this is no evidence that the groups are real."
-            )
-            sentences = [opening, *describe_divisions(analysis.divisions), stability]
-            if (analysis.refits != k).any():
-                sentences.append(
-                    f"{(analysis.refits == k).sum()} of them found {k} subtypes again."
-                )
+            sentences = [
+                f"The samples were forced into {k} subtypes: {listed}. Any cohort can be divided "
+                "so, and this is no evidence that the groups are real.",
+                *_describe_stability(analysis),
+            ]
         without = subtypes.index[subtypes.isna()]
         if len(without):
             sentences.append(
@@ -212,6 +203,17 @@ def describe_divisions(divisions: pd.DataFrame) -> list[str]:
     return sentences
 
 
+def _describe_stability(found: "method.Discovery") -> list[str]:
+    means = found.summary()["stability"]
+    each = ", ".join(f"{mean:.2f} in subtype {name}" for name, mean in means.items())
+    refits = counted(len(found.refits), "refit")
+    sentences = [f"In {refits} on 80% of the cohort, the mean stability was {each}."]
+    if (means < 0.5).any():
+        unstable = _named(", ".join(means.index[means < 0.5]))
+        sentences.append(f"So don't rely on the borders of {unstable}: most refits drew others.")
+    return sentences
+
+
 def _named(subtypes: object) -> str:
     """From "1, 2, 4" to "subtypes 1, 2 and 4"."""
     others, _, last = str(subtypes).rpartition(", ")
@@ -227,14 +229,15 @@ def _divisions_listing(divisions: pd.DataFrame) -> Listing:
         # The simulations can't vouch for the far tail.
         "P": [f"{p:.2g}" if p >= 1e-4 else "<0.0001" for p in divisions["p"]],
         "P needed": divisions["level"],
-        "P of a gap": divisions["gap_p"],
+        "dip": divisions["dip"].round(2),
         "verdict": divisions["verdict"],
         "genes that differ most": divisions["genes"],
     }
     return Listing(
         pd.DataFrame(shown, divisions.index),
         "The nested divisions. Each row tests whether these subtypes are more clustered than one "
-        "smooth cloud; z says by how many standard deviations.",
+        "smooth cloud; z says by how many standard deviations. The dip says how much the samples "
+        "thin out at the cut, up to 0.25.",
     )
 
 

@@ -43,7 +43,7 @@ def test_at_most_a_tenth_of_each_kind_of_cloud_gets_subtypes(kind):
 
 def test_curved_gradients_are_divided_but_mostly_graded_as_continua():
     found = [without_groups(CURVED, 48, seed, size=4) for seed in range(4)]
-    verdicts = pd.concat([each.divisions.dropna(subset="gap_p") for each in found])["verdict"]
+    verdicts = pd.concat([each.divisions.dropna(subset="dip") for each in found])["verdict"]
     assert all(each.n_subtypes for each in found)
     assert (verdicts == "possible continuum").mean() >= 0.75
 
