@@ -15,7 +15,7 @@ from lymphlib.portraits.outliers import Outliers, find_outliers
 from lymphlib.portraits.som import SOM
 from lymphlib.portraits.spots import Spots, find_spots, node_profiles, spots_at
 from lymphlib.portraits.subtypes import bootstrap_stability, choose_prototypes, cluster_from_spots
-from lymphlib.portraits.tables import Table, as_table
+from lymphlib.portraits.tables import Table, as_table, positions
 from lymphlib.stats.resampling import Seed
 from lymphlib.stats.result import Result
 
@@ -46,6 +46,8 @@ class PortraitAnalysis(Result):
         Why samples were flagged. Its spot letters are those of the first map.
     map : PortraitMap
         Save it with ``map.save(path)``; ``map.som`` is the fitted `SOM`.
+    spreads : Series
+        Each sample's standard deviation before its quantiles were normalised; 1 if they weren't.
     """
 
     samples: pd.DataFrame
@@ -54,6 +56,7 @@ class PortraitAnalysis(Result):
     spots: Spots
     outliers: Outliers
     map: PortraitMap
+    spreads: pd.Series
 
     @property
     def n_subtypes(self) -> int:
@@ -178,7 +181,8 @@ def train_map(
     frozen = PortraitMap(
         normaliser, som, spots.nodes, None, outliers.screen, len(table), correlations=r
     )
-    return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen)
+    spreads = _spreads(table, normaliser)
+    return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen, spreads)
 
 
 def project_on_map(X: Table, frozen: PortraitMap, *, recentre: bool = False) -> PortraitAnalysis:
@@ -187,7 +191,7 @@ def project_on_map(X: Table, frozen: PortraitMap, *, recentre: bool = False) -> 
     if recentre:
         table = _recentred(table, frozen)
     expression = frozen.normaliser.transform(table)
-    outliers = frozen.screen.apply(table)
+    outliers, spreads = frozen.screen.apply(table), _spreads(table, frozen.normaliser)
     del table  # Once recentred, it is a copy as large as the data.
     if recentre:
         expression = expression - expression.mean()
@@ -206,7 +210,7 @@ def project_on_map(X: Table, frozen: PortraitMap, *, recentre: bool = False) -> 
         samples = frozen.centroids.assign(portraits)
     samples["outlier"] = outliers.samples["outlier"]
     spots = spots_at(frozen.spot_nodes, frozen.som, portraits)
-    return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen)
+    return PortraitAnalysis(samples, expression, portraits, spots, outliers, frozen, spreads)
 
 
 def spot_correlations(expression: pd.DataFrame, spots: Spots) -> pd.Series:
@@ -235,6 +239,14 @@ def _draw(expression: pd.DataFrame, size: int | None) -> tuple[SOM, pd.DataFrame
     som = SOM(largest if size is None else size).fit(expression)
     portraits = som.transform(expression)
     return som, portraits, find_spots(som, portraits)
+
+
+def _spreads(table: pd.DataFrame, normaliser: Normaliser) -> pd.Series:
+    if not normaliser.quantile:
+        return pd.Series(1.0, table.index)
+    columns = positions(normaliser.means_.index, table)
+    columns = columns[columns >= 0]
+    return pd.Series([np.nanstd(row[columns]) for row in table.to_numpy()], table.index)
 
 
 def _recentred(table: pd.DataFrame, frozen: PortraitMap) -> pd.DataFrame:

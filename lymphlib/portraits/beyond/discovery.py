@@ -113,7 +113,7 @@ def discover_subtypes(
     owners = pd.Series(np.where(ids.isna(), -1 - np.arange(len(ids)), pd.factorize(ids)[0]))
     owners = owners[~analysis.samples["outlier"].to_numpy()]
     rows = _one_sample_each(owners, 1, rng)
-    genes = variable_genes(analysis.expression, analysis.map.normaliser.means_, rows)
+    genes = variable_genes(analysis, rows)
     groups, tried = divide(genes.to_numpy()[rows], at_most, N_NULL, rng)
     names = pd.Series(groups, samples[rows]).map(names_by_size(groups))
     evidence = [_evidence(division, names, genes.iloc[rows], rng) for division in tried]
@@ -291,6 +291,7 @@ def _discovery(
         spots=analysis.spots,
         outliers=analysis.outliers,
         map=replace(analysis.map, centroids=centroids, tested=tested),
+        spreads=analysis.spreads,
         divisions=pd.DataFrame(evidence, columns=["subtypes", *COLUMNS]).set_index("subtypes"),
         refits=counts.replace(1, 0),  # One group is no subtype.
     )

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import stdtr
 
+from lymphlib.portraits.beyond.analysis import PortraitAnalysis
 from lymphlib.portraits.subtypes import LEAST_MEMBERS
 from lymphlib.stats.components import principal_components
 from lymphlib.stats.kmeans import k_means_on_each
@@ -79,24 +80,29 @@ class Division:
         return self.positions[np.concatenate(nearest)]
 
 
-def variable_genes(expression: pd.DataFrame, levels: pd.Series, rows: np.ndarray) -> pd.DataFrame:
-    """The genes that vary most among these `rows` of centred `expression`, ready to be clustered.
+def variable_genes(analysis: PortraitAnalysis, rows: np.ndarray) -> pd.DataFrame:
+    """The genes that vary most among the samples in `rows`, ready to be clustered.
 
-    A noisy or shallow sample is off in all faint genes alike, so each sample's trend with the
-    genes' mean `levels` is taken out. And the loudest genes are scaled down, so that a handful,
-    such as those of the Y chromosome, don't make a subtype.
+    1. The loudest genes are scaled down, so that a handful, such as the Y chromosome's, count less.
+    2. A noisy or shallow sample is off in all faint genes alike, so each sample's trend with the
+       genes' mean levels is taken out.
+    3. Quantile normalisation shrinks the samples that lie far out, which bends a gradient and
+       crowds its ends. So each sample gets its own spread back.
     """
-    values = expression.to_numpy()
+    values, levels = analysis.expression.to_numpy(), analysis.map.normaliser.means_.to_numpy()
     chosen = values[rows]
-    # In log ratios the levels mean nothing, and may only mirror the subtypes themselves.
-    n_terms = 4 if levels.var() > chosen.var(axis=0).mean() else 1
-    cubic = np.linalg.qr(np.vander(levels - levels.mean(), n_terms)).Q
-    trends = values @ cubic
-    chosen -= trends[rows] @ cubic.T
     spreads = chosen.std(axis=0).clip(ROUNDING)
-    genes = np.argsort(-spreads, kind="stable")[:N_GENES]
-    scales = np.minimum(spreads[genes[:N_LOUDEST][-1]] / spreads[genes], 1)
-    return (expression.iloc[:, genes] - trends @ cubic[genes].T) * scales
+    scales = np.minimum(np.sort(spreads)[-N_LOUDEST:][0] / spreads, 1)
+
+    # In log ratios the levels mean nothing, and may only mirror the subtypes themselves.
+    n_terms = 4 if levels.var() > np.mean(spreads**2) else 1
+    cubic = np.linalg.qr(np.vander(levels - levels.mean(), n_terms) * scales[:, None]).Q
+    trends = values @ (cubic * scales[:, None])
+    chosen *= scales
+    chosen -= trends[rows] @ cubic.T
+    genes = np.argsort(-chosen.var(axis=0), kind="stable")[:N_GENES]
+    residuals = analysis.expression.iloc[:, genes] * scales[genes] - trends @ cubic[genes].T
+    return residuals.mul(analysis.spreads / analysis.spreads.median(), axis=0)
 
 
 def divide(

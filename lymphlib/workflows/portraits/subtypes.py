@@ -189,16 +189,19 @@ def describe_divisions(divisions: pd.DataFrame) -> list[str]:
         who = "The cohort" if subtypes == "all" else f"Subtype {subtypes}"
         chance = f"P = {division['p']:.2g}, where {division['level']:.2g} was needed"
         sides = f"{_named(division['first'])} from {_named(division['second'])}"
+        genes = f"They differ most in {division['genes']}."
         if division["verdict"] == "gap":
-            sentences.append(f"A gap parts {sides}.")
+            sentences.append(f"A gap parts {sides}. {genes}")
         elif division["verdict"] == "possible continuum":
-            sentences.append(f"No clear gap parts {sides}, so they may be sectors of a continuum.")
+            sentences.append(
+                f"No clear gap parts {sides}, so they may be sectors of a continuum. {genes}"
+            )
         elif division["verdict"] == "near miss":
             sentences.append(f"{who} nearly divided, into {division['sizes']} ({chance}).")
         elif subtypes == "all":
             sentences.append(f"{who} is no more clustered than one smooth cloud ({chance}).")
-    further = divisions.index[divisions["verdict"] == "beyond the limit"]
-    if len(further):
+    further = sorted(divisions.index[divisions["verdict"] == "beyond the limit"], key=int)
+    if further:
         sentences.append(f"A higher --subtypes would also divide {_named(', '.join(further))}.")
     return sentences
 

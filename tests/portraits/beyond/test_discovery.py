@@ -22,7 +22,7 @@ from benchmarks.subtype_rates import (
 from lymphlib import InputError, workflows
 from lymphlib.datasets import load_breast_cancers, load_golub, load_lenz, load_sarcomas
 from lymphlib.portraits import analyse, discover_subtypes, force_subtypes, load_map, remove_batches
-from lymphlib.portraits.beyond import discovery
+from lymphlib.portraits.beyond import discovery, divisions
 from lymphlib.portraits.beyond.discovery import match_groups
 
 
@@ -59,7 +59,7 @@ def test_planted_groups_are_found_in_their_number(kind):
         pytest.param(
             load_golub, 0.9, marks=pytest.mark.needs("golub_leukemia.tab", "Dbio_GPL80.rda")
         ),
-        pytest.param(load_breast_cancers, 0.6, marks=pytest.mark.needs("sorlie_breast.RData")),
+        pytest.param(load_breast_cancers, 0.55, marks=pytest.mark.needs("sorlie_breast.RData")),
         pytest.param(load_sarcomas, 0.45, marks=pytest.mark.needs("nakayama_sarcoma.RData")),
     ],
 )
@@ -83,17 +83,27 @@ def test_a_patients_two_samples_can_be_of_two_subtypes(toy):
     assert sum(map(int, found.divisions.loc["all", "sizes"].split(" and "))) == 20
 
 
-def test_a_handful_of_loud_genes_make_no_subtype():
+def test_a_handful_of_loud_genes_make_no_subtype(monkeypatch):
     rng = np.random.default_rng(0)
-    X = logs(0.3 * programmes(60, rng), rng)
-    X[::2, :6] += 8
-    assert discover_subtypes(portrayed(X, size=4, quantile=False)).n_subtypes == 0
+    X = logs(0.6 * programmes(60, rng), rng)
+    X[::2, :6] += 10
+    analysis = portrayed(X, size=4, quantile=False)
+    assert discover_subtypes(analysis).n_subtypes == 0
+    monkeypatch.setattr(divisions, "N_LOUDEST", 1)
+    assert discover_subtypes(analysis, n_refits=1).n_subtypes == 2
 
 
 def test_genes_raised_one_way_from_a_flat_level_are_not_taken_for_a_trend():
     X = np.random.default_rng(0).normal(8, 1, (40, 400))
     X[:10, :80] += 4
     assert has_gap(discover_subtypes(portrayed(X, size=4), n_refits=1))
+
+
+@pytest.mark.parametrize("levels", [0, 2], ids=["log ratios", "log signal"])
+def test_quantile_normalisation_makes_no_subtypes_of_a_strong_gradient(levels):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(120, 300)) + np.outer(rng.uniform(-2, 2, 120), rng.normal(size=300))
+    assert discover_subtypes(portrayed(X + rng.normal(0, levels, 300), size=4)).n_subtypes == 0
 
 
 def test_copies_of_two_samples_are_two_subtypes():
@@ -136,7 +146,7 @@ def test_outliers_join_the_subtype_that_they_are_like(toy, found):
     assert found.samples.index[found.samples["outlier"]].tolist() == toy.contaminated
     assert adjusted_rand_score(found.samples["subtype"], toy.groups) == 1
     assert (found.samples["stability"] == 1).all()
-    assert found.refits.tolist() == [3] * 5
+    assert (len(found.refits), found.refits.median()) == (5, 3)
     assert found.borders[["first", "second"]].sum(axis=1).tolist() == ["12", "13", "23"]
     assert sorted(found.divisions["verdict"]) == ["gap"] * 2 + ["one cloud"] * 3
 

@@ -14,11 +14,12 @@ def test_the_findings_grade_each_division_and_name_near_misses():
         ("3", None, None, "3 and 3", 0.6, 0.001, "one cloud"),
     ]
     columns = ["subtypes", "first", "second", "sizes", "p", "level", "verdict"]
-    assert describe_divisions(pd.DataFrame(rows, columns=columns).set_index("subtypes")) == [
-        "A gap parts subtypes 1, 3 and 4 from subtype 2.",
+    divisions = pd.DataFrame(rows, columns=columns).set_index("subtypes").assign(genes="MYC")
+    assert describe_divisions(divisions) == [
+        "A gap parts subtypes 1, 3 and 4 from subtype 2. They differ most in MYC.",
         "Subtype 2 nearly divided, into 12 and 8 (P = 0.01, where 0.004 was needed).",
         "No clear gap parts subtype 1 from subtypes 3 and 4, so they may be "
-        "sectors of a continuum.",
+        "sectors of a continuum. They differ most in MYC.",
         "A higher --subtypes would also divide subtype 1.",
     ]
 
