@@ -73,7 +73,9 @@ def whole(calls: pd.Series, labels: pd.Series) -> str:
 def print_training(X: pd.DataFrame, is_first: pd.Series, draws: int, rng: Rng) -> None:
     """Train on a random half. Call the other half, on its own scale, and its larger class alone."""
     labels = is_first.map({True: "ABC", False: "GCB"})
-    errors, by_chance, mixed, pure = [], 0, [], []
+    errors, by_chance = [], 0
+    mixed: list[pd.Series] = []
+    pure: list[pd.Series] = []
     for _ in range(draws):
         known = labels.groupby(labels).sample(frac=0.5, random_state=rng)
         ours, new = X.loc[known.index], X.loc[labels.index.drop(known.index)]

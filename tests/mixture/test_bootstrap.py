@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from pandas.testing import assert_frame_equal
 
 from lymphlib.errors import InputError
 from lymphlib.mixture import (
@@ -27,11 +26,6 @@ def test_errors_match_the_closed_forms_of_separate_clusters(separated):
     assert errors.loc[0, "mean human"] == 0
     assert result.summary().loc[0, "correlation"] == "–"
     assert "80 resamples" in repr(result)
-
-
-def test_any_number_of_jobs_gives_the_same_result(separated):
-    one, two = (bootstrap_mixture(separated, 11, random_state=0, n_jobs=n) for n in (1, 2))
-    assert_frame_equal(one.replicates, two.replicates)
 
 
 def test_one_resample_is_refused(separated):

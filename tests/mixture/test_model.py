@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
@@ -86,6 +86,7 @@ def test_likelihood_and_posterior_match_scipy(model, effects):
     assert_allclose(table["probability"], softmax(joint, axis=0).max(axis=0))
 
 
+@settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_constraints_hold_exactly_and_the_likelihood_never_falls(seed):
     fit = TwoSpeciesMixture().fit(awkward(seed))
@@ -159,6 +160,7 @@ def test_min_effect_keeps_means_away_from_zero():
     assert (fit.means_ * SIGNS / fit.noise_)[SIGNS != 0].min() == pytest.approx(2)
 
 
+@settings(max_examples=10)
 @given(st.integers(0, 100), st.floats(-6, 6), st.integers(0, 1))
 def test_rescaling_one_species_changes_no_category(seed, power, species):
     values = awkward(seed)

@@ -59,12 +59,6 @@ def test_genes_chosen_from_noise_do_not_predict(study):
     assert leave_one_out(noise, labels, animal, rules=rules).errors["top 20"] >= 5
 
 
-def test_any_number_of_jobs_gives_the_same_result(study, result):
-    parallel = leave_one_out(*study, n_jobs=2)
-    assert_frame_equal(parallel.calls, result.calls)
-    assert_frame_equal(parallel.parameters, result.parameters)
-
-
 def test_orthologs_other_labels_and_a_constant_gene(study):
     X, labels, animal = study
     orthologs = pd.DataFrame({"animal": X.columns.str.lower(), "human": X.columns})

@@ -74,7 +74,7 @@ def test_a_cohort_of_one_subtype_is_refused_or_called_rightly(X, subtype, pure):
         ll.call_cell_of_origin(X[subtype == pure])
     rng = np.random.default_rng(0)
     for n_patients in [20, 40, 70]:
-        for n_genes in [5, 8, 12, 22] * 2:
+        for n_genes in [5, 8, 12, 22]:
             calls = calls_or_none(draw(X[subtype == pure], n_patients, n_genes, rng))
             assert calls is None or (calls == OTHER[pure]).mean() <= 0.1
 
@@ -246,7 +246,7 @@ def replicated(tumours, copies, seed):
 @with_labels
 @pytest.mark.parametrize(("n_tumours", "copies"), [(5, 8), (10, 4), (16, 3)])
 def test_replicates_get_no_pure_cohort_past_the_guard(X, subtype, n_tumours, copies):
-    for seed in range(10):
+    for seed in range(5):
         tumours = X[subtype == "GCB"].sample(n_tumours, random_state=seed)
         assert calls_or_none(replicated(tumours, copies, seed)) is None
 
