@@ -59,8 +59,8 @@ def train(
                 f"The training cohort has {counted(n_patients, 'patient')} of {name}, and each "
                 f"class needs at least {N_FOLDS}."
             )
-    order = X.index.sort_values()  # So that the order of the rows changes no fold.
-    values, is_first = _centred(X.loc[order]), (labels[order] == classes[0]).to_numpy()
+    order, positions = X.index.sort_values(return_indexer=True)  # The rows' order changes no fold.
+    values, is_first = _centred(X)[positions], (labels[order] == classes[0]).to_numpy()
     patient = pd.factorize(patients[order])[0]
 
     # 1. Cross-validate under the true labels, in the first row, and under shuffled ones.

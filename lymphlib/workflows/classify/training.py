@@ -38,7 +38,8 @@ def train_and_call(
     sets_scale = _is_same(source, options.expression if reference is None else options.reference)
     table = whole if sets_scale else _read_training(source, options, notes)
     labels, patients = _read_labels(table.index, options, notes)
-    table = table.loc[labels.index]
+    if len(labels) < len(table):
+        table = table.loc[labels.index]
     if _is_same(source, options.expression):
         notes.tell("The labelled samples trained the predictor, so their own calls flatter it.")
     if sets_scale:
@@ -112,7 +113,9 @@ def _shared_genes(table: pd.DataFrame, X: pd.DataFrame, cohort: pd.DataFrame) ->
             f"predictor needs {FEWEST_GENES}. Name both tables' genes in one way, with "
             "--train-annotation or --annotation."
         )
-    return table[names.index].set_axis(pd.Index(names, name="gene"), axis=1)
+    shared = table[names.index]
+    shared.columns = pd.Index(names, name="gene")
+    return shared
 
 
 def _is_same(one: object, other: object) -> bool:

@@ -83,7 +83,8 @@ def classify(options: ClassifyOptions) -> ClassifyResult:
     tables = _read_expression(options, notes)
     X, reference = tables[0].values, None
     patients = read_patients(X.index, options.for_samples(), notes, decimal=options.decimal)
-    X = X.loc[patients.samples]
+    if options.where:
+        X = X.loc[patients.samples]
     if options.reference is not None:
         reference = tables[1].values
         _require_one_kind(tables[0].scale, tables[1].scale, len(X))
