@@ -464,8 +464,8 @@ def passing_sets(modules, sets):
     return tests[tests["p"] < 1e-5]
 
 
-def found_again(som, portraits, n_modules):
-    passing = passing_sets(lp.find_spots(som, portraits), gene_sets)
+def found_again(som, portraits, spots, n_modules=20):
+    passing = passing_sets(spots, gene_sets)
     wanted = passing.drop_duplicates("spot")["gene_set"]
     sets = {name: gene_sets[name] for name in wanted}
     shares = []
@@ -475,9 +475,9 @@ def found_again(som, portraits, n_modules):
     return {"value": min(shares), "n": len(wanted)}
 
 
-again = found_again(shipp_som, shipp_portraits, 20)
-choices = {label: found_again(*each, 20) for label, each in shipp_maps.items()}
-choices["40 modules"] = found_again(shipp_som, shipp_portraits, 40)
+again = found_again(shipp_som, shipp_portraits, shipp_spots)
+choices = {label: found_again(*each, other_spots[label]) for label, each in shipp_maps.items()}
+choices["40 modules"] = found_again(shipp_som, shipp_portraits, shipp_spots, n_modules=40)
 ledger.check("module_method", **again, choices=choices)
 
 # %%

@@ -251,8 +251,8 @@ show(
 judgement = "about right" if 0.9 <= covered.mean(axis=None) <= 0.98 else "far from 95%"
 say(
     f"Over {len(errors)} parameters and {n_studies} studies, **{covered.mean(axis=None):.0%}** "
-    f"of the intervals cover the truth, which is {judgement}. The worst parameter reaches only "
-    f"{covered.mean().min():.0%}, though so few studies measure each one roughly. Here the model "
+    f"of the intervals cover the truth, which is {judgement}. But the worst parameter reaches "
+    f"only {covered.mean().min():.0%}, so a single standard error can be well off. Here the model "
     "is true and the genes are independent. Real genes rise and fall together, which the "
     "bootstrap ignores."
 )

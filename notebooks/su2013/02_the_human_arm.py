@@ -200,26 +200,21 @@ say(f"Even then P is {best_case:.2f}. So the case for a second species rests on 
 #
 # One common start is the two patients who lie furthest apart.
 # Its danger is that an odd array becomes a centroid, and attracts no one else.
-# To see that, we add a **simulated** fault: noise, of a size that we chose, on one patient's array.
-
+# To see that, we add a **simulated** fault: noise, of a size that we chose, on one ABC patient's
+# array.
 
 # %%
-def with_fault(subtype):
-    """The probes, with noise on the array of the first patient of this subtype."""
-    patient = labels.index[labels == subtype][0]
-    faulty = probes.copy()
-    faulty.loc[patient] += np.random.default_rng(seed).normal(0, fault, probes.shape[1])
-    return faulty
-
+faulty = probes.copy()
+first_abc = labels.index[labels == "ABC"][0]
+faulty.loc[first_abc] += np.random.default_rng(seed).normal(0, fault, probes.shape[1])
 
 ten_starts = mixture.KMeansClassifier()
 furthest = mixture.KMeansClassifier(init="furthest")
 experiments = {
     "Best of ten starts": (probes, ten_starts),
     "Furthest pair": (probes, furthest),
-    "Simulated ABC fault, best of ten": (with_fault("ABC"), ten_starts),
-    "Simulated ABC fault, furthest pair": (with_fault("ABC"), furthest),
-    "Simulated GCB fault, furthest pair": (with_fault("GCB"), furthest),
+    "Simulated ABC fault, best of ten": (faulty, ten_starts),
+    "Simulated ABC fault, furthest pair": (faulty, furthest),
 }
 
 # %% [markdown]
@@ -260,14 +255,6 @@ say(
         else "A fault of this size does not give the paper's pattern."
     )
 )
-
-# %%
-tipped = wrong.loc["Simulated GCB fault, furthest pair"].sum()
-if tipped > 0.75 * len(labels):
-    say(
-        f"A faulty GCB array gives {tipped} errors, far worse than guessing. The big cluster is "
-        "then so evenly mixed that leaving a patient out tips its name to the other subtype."
-    )
 
 # %% [markdown]
 # ## Exercises

@@ -115,7 +115,7 @@ say(
     f"called GCB (95% interval {number(low)} to {number(high)}), so the gap "
     f"{'is there' if low > 1 else 'is not shown'}. {weight} Our ready-made caller, "
     "`call_cell_of_origin`, which [the next notebook](05_how_it_breaks.ipynb) explains, gives "
-    f"{number(ready_made['value'])}."
+    f"{ready_made['value']:.2f}."
 )
 
 # %% [markdown]
