@@ -16,7 +16,7 @@ ifneq ($(wildcard ../shared/data),)
 export LYMPHLIB_MIRROR ?= $(abspath ../shared/data)
 endif
 
-.PHONY: book test test-library test-site firefox lint lab bench sync
+.PHONY: book test test-library test-package test-site firefox lint lab bench sync
 
 book: $(READY)
 	$(BIN)/lymphlib build $(if $(STRICT),--strict)
@@ -24,13 +24,17 @@ book: $(READY)
 # The checks run side by side, so that no core idles while mypy, pip or Sphinx uses only one.
 test: $(READY)
 	$(if $(STRICT),$(BIN)/lymphlib fetch)
-	$(MAKE) --no-print-directory --jobs 3 lint test-library test-site
+	$(MAKE) --no-print-directory --jobs 3 lint test-library test-site test-package
 
 test-library: $(READY)
-	$(PYTEST) --dist loadfile $(NO_SKIPS) -m "not site" --doctest-modules tests lymphlib
+	$(PYTEST) --dist loadfile $(NO_SKIPS) -m "not site and not package"
+
+test-package: $(READY)
+	$(PYTEST) -n 0 --doctest-modules lymphlib
+	$(PYTEST) -n 0 $(NO_SKIPS) -m package
 
 test-site: book
-	$(PYTEST) $(NO_SKIPS) -m site tests/site
+	$(PYTEST) $(NO_SKIPS) -m site
 
 firefox: book
 	$(PYTEST) -m site --firefox tests/site

@@ -14,11 +14,29 @@ CHROMIUM = ["chromium", "google-chrome", "chromium-browser"]
 FIREFOX = ["firefox-esr", "firefox"]
 # The browser finds no host by name. Intercepting its requests would turn off its cache.
 NO_OUTSIDE_HOSTS = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+FIREFOX_SETTINGS = {
+    "network.dns.disabled": True,
+    "browser.sessionhistory.max_total_viewers": 0,  # Playwright loses a page that was kept.
+}
+# By a word of the test's name.
+ONLY_CHROMIUM = {
+    "printed": "makes a PDF",
+    "download": "follows a download",
+    "tap_on_a_phone": "touches the screen",
+    "shaded_edge": "hides the scroll bars",
+}
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *args):
         pass
+
+
+@pytest.fixture(autouse=True)
+def _skip_what_firefox_cannot_be_driven_to_do(request):
+    for word, action in ONLY_CHROMIUM.items():
+        if request.config.getoption("--firefox") and word in request.node.name:
+            pytest.skip(f"Playwright {action} only in Chromium.")
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +66,7 @@ def browser(pytestconfig):
             browser = playwright.firefox.launch(
                 executable_path=program,
                 channel="moz-firefox",
-                firefox_user_prefs={"network.dns.disabled": True},
+                firefox_user_prefs=FIREFOX_SETTINGS,
             )
         else:
             browser = playwright.chromium.launch(executable_path=program, args=NO_OUTSIDE_HOSTS)

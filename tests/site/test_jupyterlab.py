@@ -51,7 +51,7 @@ def test_one_works_in_a_copy_where_run_all_leaves_the_solutions_folded(lab, brow
     page.set_default_timeout(120_000)
     page.goto(lab)
     for name in ["wright2003", "01_two_diseases.ipynb"]:
-        page.locator(f".jp-DirListing-itemText:has-text('{name}')").dblclick()
+        page.locator(f".jp-DirListing-item:has-text('{name}')").dispatch_event("dblclick")
     page.wait_for_url("**/work/wright2003/01_two_diseases.ipynb")
     page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
     page.get_by_role("menuitem", name="Run", exact=True).click()
