@@ -137,11 +137,11 @@ pd.crosstab([role, subtype], calls["call"])
 # %% [markdown]
 # ## Another training set, another figure
 #
-# The paper drew its training set at random, once. Another draw gives other genes and other figures,
-# so we can't expect to match its numbers digit for digit. The fair question is whether its figure
-# is one that such a draw could give. So we repeat the whole analysis on many random training sets
-# of the paper's size. The paper doesn't say which *t* test it used, so every other one takes
-# Welch's.
+# The paper doesn't say how it chose its training set. Another set gives other genes and other
+# figures, so we can't expect to match its numbers digit for digit. The fair question is whether its
+# figure is one that a random set could give. So we repeat the whole analysis on many random
+# training sets of the paper's size. The paper doesn't say which *t* test it used, so every other
+# one takes Welch's.
 
 # %%
 rng = np.random.default_rng(seed)

@@ -19,7 +19,7 @@ VERDICT_COLOURS = {
 }
 # By `Finding.why`.
 REASONS = {
-    "draws": "luck can explain the gap",
+    "draws": "luck can explain it",
     "wide": "too uncertain to tell",
     "power": "a large P value settles nothing",
     "support": "only some resamples show it",
