@@ -9,7 +9,6 @@ import pandas as pd
 
 from lymphlib import stats
 from lymphlib.errors import InputError, name_some
-from lymphlib.stats.design import repeats_groups
 from lymphlib.style import number
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.patients import Patients
@@ -207,6 +206,8 @@ def _distinct_covariates(
     covariates: pd.DataFrame, groups: pd.Series, doubts: list[str]
 ) -> pd.DataFrame:
     """Leave out each covariate that only repeats the groups, and add a doubt that says so."""
+    from lymphlib.stats.design import repeats_groups  # SciPy would slow a run without survival.
+
     for name, column in covariates.items():
         known = groups[column.notna()].dropna()
         if known.nunique() > 1 and repeats_groups(column[known.index], known):

@@ -125,7 +125,7 @@ def test_a_table_without_the_genes(cli, three_groups):
     ("arguments", "unwanted"),
     [
         (["--help"], {"pandas", "numpy"}),
-        (["classify", "X.csv"], {"sklearn", "scipy.stats", "matplotlib", "IPython", "nbformat"}),
+        (["classify", "X.csv"], {"sklearn", "scipy", "matplotlib", "IPython", "nbformat"}),
     ],
 )
 def test_start_up_imports_nothing_heavy(tmp_path, rosenwald, arguments, unwanted):
