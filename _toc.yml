@@ -41,12 +41,12 @@ parts:
       - file: notebooks/hopp2013/index
         sections:
           - file: notebooks/hopp2013/01_a_map_of_genes
-          - file: notebooks/hopp2013/02_spots
-          - file: notebooks/hopp2013/03_similarity_and_outliers
-          - file: notebooks/hopp2013/04_subtypes
-          - file: notebooks/hopp2013/05_the_papers_cohort
-          - file: notebooks/hopp2013/06_the_papers_arrays
-          - file: notebooks/hopp2013/07_the_recipe_at_work
+          - file: notebooks/hopp2013/02_the_recipe_at_work
+          - file: notebooks/hopp2013/03_spots
+          - file: notebooks/hopp2013/04_similarity_and_outliers
+          - file: notebooks/hopp2013/05_subtypes
+          - file: notebooks/hopp2013/06_the_papers_cohort
+          - file: notebooks/hopp2013/07_the_papers_arrays
       - file: notebooks/synthesis/index
         sections:
           - file: notebooks/synthesis/01_the_predictor_on_the_map

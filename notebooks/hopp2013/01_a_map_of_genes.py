@@ -128,7 +128,7 @@ show(
 #
 # The paper studied aggressive B-cell lymphomas from GEO series GSE4475, with Burkitt lymphomas
 # among them. That series must be fetched on request, and
-# [a later notebook](06_the_papers_arrays.ipynb) does so. Until then we use the cohort of
+# [a later notebook](07_the_papers_arrays.ipynb) does so. Until then we use the cohort of
 # Rosenwald and others (2002), which [Wright's chapter](../wright2003/index.md) introduces.
 # **These are not the paper's patients, and none has Burkitt lymphoma.** On them we can test the
 # method, and what the paper says of portraits in general, but not its four subtypes.
@@ -290,7 +290,7 @@ show(
 
 # %% [markdown]
 # We have gone from thousands of numbers per patient to a picture with a handful of patches.
-# [Spots](02_spots.ipynb) finds out what those patches are.
+# [Spots](03_spots.ipynb) finds out what those patches are.
 #
 # ## Exercises
 #

@@ -10,7 +10,7 @@ from lymphlib.datasets.geo import load_platform
 
 pytestmark = pytest.mark.needs("GPL96.txt.gz", "c2.cgp.v6.2.symbols.gmt", "c5.bp.v6.2.symbols.gmt")
 
-NOTEBOOK = "hopp2013/06_the_papers_arrays"
+NOTEBOOK = "hopp2013/07_the_papers_arrays"
 # Patients by subtype (mBL*, A, B, non-mBL*) and class, as the paper's Table 1 counts them.
 COUNTS = {"mBL": [44, 0, 0, 0], "intermediate": [18, 11, 10, 9], "non-mBL": [0, 31, 34, 64]}
 SUBTYPE = np.concatenate([np.repeat(range(4), counts) for counts in COUNTS.values()])
@@ -73,7 +73,7 @@ def test_planted_subtypes_and_their_survival_are_reproduced(geo, real_book):
     described = characteristics()
     described.loc[SAMPLES[1:4], "Survival.Status"] = "emigrated"
     serve(geo, arrays(), described)
-    run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
+    run = real_book.run("hopp2013/07", geo=True)[NOTEBOOK]
     assert run.executed, run.why_not
     found = verdicts(real_book)
     assert "`emigrated` (3)" in str(run.executed.cells)
@@ -88,7 +88,7 @@ def test_planted_subtypes_and_their_survival_are_reproduced(geo, real_book):
 
 def test_intermediate_subtypes_that_survive_best_differ(geo, real_book):
     serve(geo, arrays(), characteristics(hazards=np.array([4, 0.5, 0.5, 2])))
-    run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
+    run = real_book.run("hopp2013/07", geo=True)[NOTEBOOK]
     assert run.executed, run.why_not
     found = verdicts(real_book)
     assert found["intermediate_survival"] == found["burkitt_survival"] == "differs"
@@ -97,7 +97,7 @@ def test_intermediate_subtypes_that_survive_best_differ(geo, real_book):
 def test_only_two_subtypes_differ_though_no_death_can_be_read(geo, real_book):
     only_two = np.where(SUBTYPE == 0, 0, 3)
     serve(geo, arrays(only_two), characteristics().replace({"dead": "maybe"}))
-    run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
+    run = real_book.run("hopp2013/07", geo=True)[NOTEBOOK]
     assert run.executed, run.why_not
     found = verdicts(real_book)
     assert found["four_subtypes"] == "differs"
@@ -107,7 +107,7 @@ def test_only_two_subtypes_differ_though_no_death_can_be_read(geo, real_book):
 def test_an_unexpected_series_is_described_and_its_claims_still_await(geo, real_book):
     described = characteristics().rename(columns={"Molecular.Diagnosis": "Class"})
     serve(geo, pd.DataFrame(8.0, SAMPLES, ["1007_s_at", "1053_at"]), described)
-    run = real_book.run("hopp2013/06", geo=True)[NOTEBOOK]
+    run = real_book.run("hopp2013/07", geo=True)[NOTEBOOK]
     assert not run.executed
     assert "Expected Molecular.Diagnosis" in run.why_not
     assert "Class" in run.why_not

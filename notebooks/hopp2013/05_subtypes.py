@@ -28,7 +28,7 @@
 # stable and to differ in survival. We follow its recipe on Rosenwald's patients, for the
 # counterparts of Figs. 7 to 9. With no Burkitt lymphoma here, our subtypes can't be the paper's.
 # What we test is the kind of evidence that it offers.
-# [A later notebook](06_the_papers_arrays.ipynb) repeats the recipe on the paper's own patients.
+# [A later notebook](07_the_papers_arrays.ipynb) repeats the recipe on the paper's own patients.
 #
 # *The subtypes are for research and teaching, not for treating patients.*
 

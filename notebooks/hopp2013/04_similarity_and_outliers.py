@@ -132,7 +132,7 @@ say(
     f"piece holds {(network.pieces() == 1).sum()} of the {len(published)} patients. The paper "
     "chose its threshold so that its own network would be sparse but whole. That network was a "
     "ring: two dense clusters, joined by two branches, which it took for two new subtypes. "
-    "[The next notebook](04_subtypes.ipynb) asks how much such a shape shows."
+    "[The next notebook](05_subtypes.ipynb) asks how much such a shape shows."
 )
 
 # %% [markdown]

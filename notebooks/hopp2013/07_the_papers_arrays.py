@@ -73,7 +73,7 @@ if len(unread):
 # ## The maps
 #
 # Hummel's classes are molecular Burkitt lymphoma (mBL), its opposite (non-mBL), and the
-# intermediate cases. As in [the earlier notebooks](02_spots.ipynb), we train the paper's map and
+# intermediate cases. As in [the earlier notebooks](03_spots.ipynb), we train the paper's map and
 # some others that would be as reasonable. A verdict stands if three quarters of them give it, and
 # none gives its opposite.
 
@@ -307,7 +307,7 @@ pd.concat({"The paper": printed, "Ours": found.fillna(0).astype(int)})
 # k-means always returns four groups, so their mere number shows nothing. We count a subtype as
 # found if it has about the paper's size, and if consensus clustering, which starts afresh, makes a
 # cluster of it too. The paper's other evidence is the ring in its network. A smooth cloud
-# [can give both](04_subtypes.ipynb), so each must beat 19 **simulated** cohorts with the same
+# [can give both](05_subtypes.ipynb), so each must beat 19 **simulated** cohorts with the same
 # covariance and no clusters.
 
 

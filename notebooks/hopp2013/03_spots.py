@@ -265,7 +265,7 @@ for name in judged:
 verdicts = pd.Series({name: ledger.verdict(name) for name in judged})
 say(
     "The paper's opposite corners were those of Burkitt and other lymphomas, so that rule is "
-    "judged on [its own arrays](06_the_papers_arrays.ipynb). "
+    "judged on [its own arrays](07_the_papers_arrays.ipynb). "
     f"Of the other {len(verdicts)} rules, we replicate {(verdicts == 'replicated').sum()} and "
     f"can't settle {(verdicts == 'inconclusive').sum()}. A rule that shuffled genes obey "
     "too can be quite true: it then describes the algorithm, and is no finding about tumours."

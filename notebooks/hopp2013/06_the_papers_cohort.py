@@ -165,7 +165,7 @@ say(
 # ## Any series from GEO
 #
 # Set `series` at the top to any accession, and the rest of this page portrays it. The paper's own
-# series has [the next notebook](06_the_papers_arrays.ipynb) to itself.
+# series has [the next notebook](07_the_papers_arrays.ipynb) to itself.
 #
 # The book's choice is a **stand-in**: a real series of *liver* samples, on an array with the same
 # probes as the paper's. It shows the route, and says nothing about lymphoma.
@@ -213,7 +213,7 @@ tests = lp.clinical_associations(labels, recorded)
 tests.assign(p=tests["p"].map(number))
 
 # %% [markdown]
-# Last, the test of [the previous notebook](04_subtypes.ipynb):
+# Last, the test of [the previous notebook](05_subtypes.ipynb):
 # does this cohort cluster more sharply than a smooth cloud? A cohort that mixes two tissues, or
 # two diseases, should do so at k = 2.
 
