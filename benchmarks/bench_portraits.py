@@ -13,8 +13,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks.harness import Race, Scaling, Timing, measure, measure_r
-from benchmarks.subtype_rates import real_cohorts
-from lymphlib import workflows
+from benchmarks.subtype_rates import discovery, real_cohorts
 from lymphlib.datasets import load_rosenwald
 from lymphlib.portraits import (
     SOM,
@@ -95,7 +94,7 @@ def _xpysom_race() -> Race:
     """Geometric means over the real cohorts, each with the genes and the grid of the command."""
     rows = []
     for _, table, _ in real_cohorts():
-        found = workflows.portraits(table, genes_in="columns", resamples=1).analysis
+        found = discovery(table, resamples=1)
         X, size = found.expression[found.map.som.nodes_.index], found.map.som.size_
         ours = measure(partial(SOM(size).fit_transform, X), trace_memory=False)
         theirs = _xpysom(np.ascontiguousarray(X.to_numpy().T), size)

@@ -7,7 +7,8 @@ cohorts, and on lower seeds than these.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ NO_GROUPS: dict[str, Callable[[int, Generator], np.ndarray]] = {
     "Counts of uneven depth": uneven_depth,
     REPLICATES: lambda n, rng: logs(rng.normal(size=(n, N_GENES))[np.arange(n) // 3], rng, 0.5),
     "Three normal gradients": lambda n, rng: logs(
-        sum(gradient(scores, rng) for scores in rng.normal(size=(3, n))), rng
+        np.sum([gradient(scores, rng) for scores in rng.normal(size=(3, n))], axis=0), rng
     ),
     "Twenty gradients": lambda n, rng: logs(programmes(n, rng), rng),
     "An even gradient": lambda n, rng: logs(gradient(rng.random(n), rng), rng),
@@ -108,15 +109,18 @@ PLANTED = {
 }
 
 
+def discovery(X: pd.DataFrame, **options: Any) -> Discovery:
+    """What the command finds in a table of samples × genes."""
+    return cast(Discovery, ll.workflows.portraits(X, genes_in="columns", **options).analysis)
+
+
 def search(values: np.ndarray, per_patient: int = 1, size: int | None = None) -> Discovery:
     """What the command finds in a simulated table."""
     X = pd.DataFrame(values).add_prefix("S", axis=0).add_prefix("GENE")
     sheet = pd.DataFrame({"donor": [f"P{row // per_patient}" for row in range(len(X))]}, X.index)
     patients = {"clinical": sheet, "patient": "donor"} if per_patient > 1 else {}
     scale = "counts" if values.dtype.kind == "i" else "log"
-    return ll.workflows.portraits(
-        X, genes_in="columns", scale=scale, size=size, resamples=1, **patients
-    ).analysis
+    return discovery(X, scale=scale, size=size, resamples=1, **patients)
 
 
 def without_groups(kind: str, n: int, seed: int, size: int | None = None) -> Discovery:
@@ -148,7 +152,7 @@ def purity(subtypes: pd.Series, classes: pd.Series) -> float:
 def real_row(X: pd.DataFrame, classes: pd.Series) -> list[object]:
     """The finding, its purity with true and with shuffled classes, and with shuffled genes."""
     rng = np.random.default_rng(FIRST_SEED)
-    found = ll.workflows.portraits(X, genes_in="columns").analysis
+    found = discovery(X)
     subtypes = found.samples["subtype"]
     by_chance = np.mean(
         [purity(subtypes, classes.sample(frac=1, random_state=rng)) for _ in range(100)]
@@ -172,7 +176,7 @@ def real_row(X: pd.DataFrame, classes: pd.Series) -> list[object]:
 
 
 def main(n_cohorts: int) -> None:
-    def show(name: str, cells: list[object]) -> None:
+    def show(name: str, cells: Sequence[object]) -> None:
         print(f"| {name} | {' | '.join(map(str, cells))} |", flush=True)
 
     for name, X, classes in real_cohorts():

@@ -22,7 +22,8 @@ MOST_CORRELATED = 500  # Samples. The page has no more pixels, and memory grows 
 SEARCH = (
     "Up to {at_most} subtypes were sought by nested divisions in two, on one sample per patient "
     "(at most 500) and without outliers. Each set of samples was reduced to at most ten "
-    "noise-weighted principal components of up to 2,000 of the most variable genes. Its k-means "
+    "noise-weighted principal components of up to 2,000 of the most variable genes, after each "
+    "sample's trend with the genes' levels was removed and the loudest were capped. Its k-means "
     "cluster index, for two to four clusters and for the sharpest cut in two, was compared with "
     "that of 100 simulated unimodal cohorts, after Helgeson and others (2021), at a family-wise "
     "level of 0.01."
