@@ -234,6 +234,7 @@ def _divisions_listing(divisions: pd.DataFrame) -> Listing:
         "P": [f"{p:.2g}" if p >= 1e-4 else "<0.0001" for p in divisions["p"]],
         "P needed": divisions["level"],
         "dip": divisions["dip"].round(2),
+        "P of dip": divisions["dip_p"],
         "verdict": divisions["verdict"],
         "genes that differ most": divisions["genes"],
     }
