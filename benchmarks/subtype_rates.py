@@ -3,7 +3,7 @@
     python -m benchmarks.subtype_rates [COHORTS]
 
 Each cohort goes through the command's own workflow. The method was developed on these real
-cohorts, and on lower seeds than these.
+cohorts and these simulations.
 """
 
 import sys
