@@ -46,7 +46,7 @@ def read_calls(
 
 def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> EventCalls:
     """Turn words into numbers, put the tumours in rows, and set the traits apart."""
-    coded = with_words_as_numbers(table, also)
+    coded = with_words_as_numbers(_with_two_codes_placed(table, also), also)
     calls = _call_columns(coded)
     others = [column for column in table.cells if column not in calls]
     # A column of traits, such as "subtype", names no row.
@@ -112,6 +112,18 @@ def with_words_as_numbers(table: Table, also: AlsoCount) -> Table:
         return "1" if is_present else as_call(cell, test_results=not has_digits)
 
     return replace(table, cells=pd.DataFrame(map_cells(coded, text), columns=table.cells.columns))
+
+
+def _with_two_codes_placed(table: Table, also: AlsoCount) -> Table:
+    """Where two codes such as ja and nein fill a table, the one that doesn't count is absent."""
+    shares = pd.Series(table.cells.iloc[:1000, 1:].to_numpy().ravel()).value_counts(normalize=True)
+    unknown = [code for code in shares.index[:2] if not (is_number(as_call(code)) or kind_of(code))]
+    # Beside a known code for absent, the second commonest word may be a trait's.
+    if not unknown or shares[:2].sum() < 0.75 or (len(shares) > 2 and len(unknown) == 1):
+        return table
+    present = also.among(unknown, f"{table.name} holds codes that are no known calls")
+    calls = {code: "1" if code in present else "0" for code in unknown}
+    return replace(table, cells=table.cells.replace(calls))
 
 
 def tumour_names(table: Table, columns: list[str]) -> pd.Index:

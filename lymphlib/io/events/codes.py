@@ -17,6 +17,7 @@ CALLS = {
 }
 # Among calls of 0 and 1, these are more likely the result of a stain or a blood test.
 TEST_RESULTS = {"1": r"pos(itive)?|detected", "0": r"neg(ative)?"}
+SAYS_ABSENT = rf"{ABSENT}|{TEST_RESULTS['0']}"
 
 # The classes of a MAF, of the Sequence Ontology (VEP, SnpEff) and of ANNOVAR, the gravest first.
 KINDS = {

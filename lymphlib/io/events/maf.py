@@ -21,7 +21,7 @@ from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Table, table_from
 
 MAF_COLUMNS = {"hugo symbol", "tumor sample barcode", "variant classification"}
-ALSO_READ = {"mutation status", "chromosome", "start position"}
+ALSO_READ = {"mutation status", "chromosome", "start position", "filter", "t alt count"}
 
 
 def maf_columns(header: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Which rows of a list count, by what its other columns say: a call, a class or an origin."""
+"""Which rows of a list count, by what its other columns say: a call, a class or a screen."""
 
 import re
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, counted, name_some
-from lymphlib.io.events.codes import ABSENT, KINDS, TEST_RESULTS, AlsoCount, as_call, kind_of
+from lymphlib.io.events.codes import KINDS, PRESENT, SAYS_ABSENT, AlsoCount, as_call, kind_of
 from lymphlib.io.tables.cells import header_key, is_gap, is_number, lone_number
 from lymphlib.io.tables.table import Table
 
@@ -14,11 +14,15 @@ CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|
 CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
 FIRST_ROWS = 1000  # Enough to tell what a column holds.
 NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
-SAYS_ABSENT = rf"{ABSENT}|{TEST_RESULTS['0']}"
 VARIANT_TYPES = r"[sdtmo]n[vp]|indel|ins(ertion)?|del(etion)?|het(erozygous)?|hom(ozygous)?|[acgt]+"
 # The MAF's words. cBioPortal takes the last three for no mutation.
 SOMATIC = r"(\w+ )?somatic( \w+)?"
 NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|none|wild ?type"
+# A screen is a column that tells true somatic variants from others. It has a pattern for the codes
+# that pass, and one for those that fail. Pipelines differ on which filters rule a variant out.
+ORIGIN, FILTER = (SOMATIC, NOT_SOMATIC), (r"pass(ed)?", "")
+SUPPORT = rf".*[1-9].*|{VARIANT_TYPES}|{PRESENT}", rf"0( 0+)?|{SAYS_ABSENT}"  # 0, 0.0 or 0/0.
+SUPPORT_HEADER = r"gt|genotype|(t |tumou?r )?(vaf|alt (count|reads))|variant allele fr\w+"
 
 
 def call_column(
@@ -32,7 +36,9 @@ def call_column(
     is_full = n_events > 1 and len(pairs.drop_duplicates()) > NEARLY_ALL * n_events * len(traits)
     sure: list[str] = []
     possible: list[str] = []
-    for column in others.cells.columns.difference(classes + _origins(others), sort=False):
+    # Where a gap in the support could mean "not found", the column doesn't settle its rows.
+    screens = [c for c, s in _screens(others).items() if s != SUPPORT or all(others.cells[c])]
+    for column in others.cells.columns.difference(classes + screens, sort=False):
         values = [value for value in others.cells[column].dropna().unique() if not is_gap(value)]
         calls = {lone_number(as_call(value)) for value in values}
         says_absent = any(re.fullmatch(SAYS_ABSENT, header_key(value)) for value in values)
@@ -54,10 +60,10 @@ def call_column(
 
 
 def _looks_coded(cells: pd.Series, pairs: pd.DataFrame) -> bool:
-    """Whether a column holds a few codes that describe neither the gene nor a kind of variant."""
+    """Whether a column holds zeros, or a few codes that describe neither gene nor variant."""
     values = cells.dropna().unique()
     if all(map(is_number, values)):
-        return {0} <= set(map(lone_number, values)) <= {-2, -1, 0, 1, 2}
+        return 0 in map(lone_number, values)
     are_few = 1 < len(values) <= min(3, cells.count() / 2)
     is_the_genes = cells.groupby(pairs["event"], observed=True).nunique().max() == 1
     are_kinds = all(re.fullmatch(VARIANT_TYPES, header_key(value)) for value in values)
@@ -80,12 +86,14 @@ def which_count(
 ) -> tuple[np.ndarray, pd.Categorical]:
     """Which variants are somatic and known to change the protein, and each one's kind of change."""
     counts = np.ones(len(others.cells), dtype=bool)
-    for column in _origins(others):
+    for column, (passes, fails) in _screens(others).items():
         cells = others.cells[column]
         keys = {cell: header_key(cell) for cell in cells.dropna().unique() if header_key(cell)}
-        other = [cell for cell, key in keys.items() if not re.fullmatch(SOMATIC, key)]
-        unknown = [cell for cell in other if not re.fullmatch(NOT_SOMATIC, keys[cell])]
-        told = also.among(unknown, f"In {others.name}, {column} holds origins that we don't know")
+        other = [cell for cell, key in keys.items() if not re.fullmatch(passes, key)]
+        unknown = [cell for cell in other if not re.fullmatch(fails, keys[cell])]
+        told = also.among(
+            unknown, f"In {others.name}, {column} holds codes that may rule a row out"
+        )
         is_out = cells.isin([cell for cell in other if not (cell in told or also.names_one(cell))])
         if is_out.any():
             left = counted(is_out.sum(), "variant")
@@ -135,8 +143,8 @@ def class_columns(others: Table) -> list[str]:
     return own or list(filter(holds_classes, others.cells))
 
 
-def _origins(others: Table) -> list[str]:
-    """The columns that tell somatic variants from others, as a MAF's Mutation_Status does."""
+def _screens(others: Table) -> dict[str, tuple[str, str]]:
+    """The columns of origin, such as Mutation_Status; of filters; and of reads or genotypes."""
 
     def holds_origins(column: str) -> bool:
         cells = others.cells[column].dropna()
@@ -147,4 +155,7 @@ def _origins(others: Table) -> list[str]:
         is_maf = bool(others.columns_like("variant classification"))
         return bool(keys & {"somatic", "germline"}) or (is_maf and (cells != "None").any())
 
-    return list(filter(holds_origins, others.cells))
+    named = dict.fromkeys(others.columns_like("filters?"), FILTER)
+    named |= dict.fromkeys(others.columns_like(SUPPORT_HEADER), SUPPORT)
+    filled_in = {c: screen for c, screen in named.items() if others.cells[c].nunique() > 1}
+    return dict.fromkeys(filter(holds_origins, others.cells), ORIGIN) | filled_in

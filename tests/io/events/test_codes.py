@@ -86,6 +86,9 @@ CLASSES = {
     "any header": variants(what=["Silent", "Frame_Shift_Del", "5'UTR", "In_Frame_Ins"], type="SNP"),
     "a MAF's status": maf(Mutation_Status=["Germline", "Somatic", "None", "Unknown"]),
     "a MAF's wild type": maf(Mutation_Status=["Wildtype", "SOMATIC", "LOH", None]),
+    "a MAF's reads": maf(t_alt_count=[0, 12, 0, 30], FILTER="wga"),
+    "allele fractions": variants(VAF=["0.00", "0.05", "0%", "40%"]),
+    "genotypes": variants(GT=["0/0", "0/1", "0|0", "1/1"], FILTER="PASS"),
     "an origin": variants(origin=["germline", "somatic", "germline", "somatic"]),
 }
 
@@ -101,6 +104,34 @@ def test_an_unknown_class_is_a_question_and_any_class_can_be_named():
         read_event_calls(table)
     assert events(table, also_count="none") == ["EZH2"]
     assert events(table, also_count=["odd", "5'Flank"]) == ["BCL2", "EZH2", "MLL2"]
+
+
+@pytest.mark.parametrize("form", [maf, variants])
+def test_a_failed_filter_is_a_question(form):
+    table = form(FILTER=["weak_evidence", "PASS", "wga", "."])
+    with pytest.raises(InputError, match=r"FILTER.*weak_evidence, wga.*--also-count"):
+        read_event_calls(table)
+    assert events(table, also_count="none") == ["EZH2", "TP53"]
+    assert events(table, also_count="wga") == ["EZH2", "MLL2", "TP53"]
+
+
+def test_reads_that_were_never_filled_in_rule_nothing_out():
+    assert events(maf(t_alt_count=0)) == GENES
+
+
+def test_zeros_under_an_unknown_name_are_a_question():
+    with pytest.raises(InputError, match=r"Anteil.*--call-column"):
+        read_event_calls(variants(Anteil=[0, 0.3, 0.1, 0.2]))
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("words", [("nein", "ja"), ("-", "+"), ("WT", "muté")])
+def test_a_table_in_unknown_codes_is_a_question(words, turned):
+    table = CALLS.map(words.__getitem__)
+    table = table.T if turned else table
+    with pytest.raises(InputError, match="--also-count"):
+        read_event_calls(table)
+    assert (read_event_calls(table, also_count=words[1]).calls == CALLS).all(axis=None)
 
 
 def test_each_variant_keeps_its_kind_and_its_place():
