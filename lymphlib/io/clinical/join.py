@@ -130,7 +130,8 @@ def _bam_names(path: str, ending: int) -> list[str]:
 
 
 def _rows_of(ids: pd.Series, spellings: dict[str, list[str]], part: str | None) -> Rows:
-    exact, loose = defaultdict(list), defaultdict(list)
+    exact: Rows = defaultdict(list)
+    loose: Rows = defaultdict(list)
     for row, cell in ids.dropna().items():
         exact[cell].append(row)
     for cell, rows in exact.items():

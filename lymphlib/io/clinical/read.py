@@ -166,8 +166,9 @@ def _by_name(
 ) -> Clinical:
     """One row for each of the samples that has any, and one for each id that met no sample."""
     note = f"Read {table.name}: {counted(len(table.cells), 'row')}"
+    rows: join.Rows = {}
     if samples is None:
-        column, rows = column or join.id_column(table), {}
+        column = column or join.id_column(table)
     else:
         column, rows = join.join_on_samples(table, list(map(str, samples)), column, part)
         note += f", for {len(rows):,} of the {counted(len(samples), what)}"

@@ -59,6 +59,10 @@ def read_status(
 
     others = codes_in(cells) - set(placed)
     meanings = {code: known_word(code, overall) for code in others}
+    # A first word that tells no code from another, as in "Death: yes" and "Death: no", is no guide.
+    are_alike = len(others) > 1 and len(set(meanings.values())) == 1
+    if are_alike and not placed and any(" " in code for code in others):
+        meanings = dict.fromkeys(others)
     unknown = [code for code in others if meanings[code] is None]
     told = set(placed.values())
     if len(others) == len(unknown) == len(told) == 1:  # The one code that is left is the other.
@@ -73,8 +77,8 @@ def read_status(
         raise InputError(
             f"{where} holds {listed}, and the meaning of "
             f"{name_some(cells[codes.isin(unplaced)].unique(), 8)} is not certain. Name each code "
-            f"for {'death' if overall else 'the event'} with --dead. If there are over two codes, "
-            "name the others with --alive."
+            f"for {'death' if overall else 'the event'} with --dead. If other codes are then "
+            "still in doubt, name them with --alive."
         )
     return codes.map(meanings | placed).astype(float)
 

@@ -44,6 +44,8 @@ def test_known_codes_and_legends_are_obeyed(header, codes):
         ("Alive (1=yes, 0=no)", "0|1|1|0", {"dead": "0"}),
         ("dead/alive (0/1)", "0|1|1|0", {"dead": "0"}),
         ("status (0=died of lymphoma, 1=well)", "0|1|1|0", {"dead": "0"}),
+        ("status", "Alive: no|Alive: yes|Alive: yes|Alive: no", {"dead": "Alive: no"}),
+        ("status", "Died|Death: no|Death: no|Died", {"dead": "Died", "alive": "Death: no"}),
         ("status", "1|0|0|2", {"dead": ["1", "2"]}),
         ("status", "tot|lebt|geheilt|tot", {"dead": "tot", "alive": ["lebt", "geheilt"]}),
     ],
