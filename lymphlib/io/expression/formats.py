@@ -49,6 +49,11 @@ def read_values(source: Any, hints: Hints) -> Draft:
     layout = find_layout(source)
     if source.first_line().lstrip('"').startswith(("#1.2", "#1.3")):
         return _read_gct(layout, hints)
+    if "continuous" in layout.head[layout.start] and len(layout.first_rows) > 2:
+        # Orange's second line has each column's type, and its third marks the column of classes.
+        flags = dict(zip(layout.header, layout.head[layout.start + 1], strict=False))
+        header = ["class" if flags.get(name) == "class" else name for name in layout.header]
+        layout = layout.headed(header, start=layout.start + 2)
     for column, what in EVENT_COLUMNS.items():
         if column in layout.header:
             raise InputError(f"{layout.name} is {what} file. It holds events, not expression.")

@@ -5,6 +5,8 @@ A gene's length or GC content can have any name, so it is known by being unlike 
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ FEWEST_GENES, SAMPLED_GENES = 15, 300
 ENDS = 50  # Traits are pasted before the genes or after them.
 NUMBERED = re.compile(r"([^\W\d_]*).*\d")  # The group holds the letters that a name starts with.
 WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Za-z]+)*|\D* \D*")
+STATISTICS: list[Callable] = [np.mean, np.median, np.max, np.min, np.sum, partial(np.std, ddof=1)]
 
 
 def leave_out_strays(draft: Draft) -> None:
@@ -50,6 +53,7 @@ def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     is_foreign = is_odd = is_second = np.zeros(len(table), dtype=bool)
     if len(table) >= 3 and table.shape[1] >= FEWEST_GENES:
         is_foreign, is_odd = _compare(some, in_series if in_series.any() else ~in_series)
+        is_foreign |= _are_summaries(some.to_numpy())
         is_second = _in_second_block(some, is_foreign | (is_odd & ~in_series))
     odd_values = is_foreign | (is_odd & ~in_series)
     odd_name = ~is_numbered & (in_series.sum() >= max(3, 0.8 * np.sum(~odd_values)))
@@ -81,20 +85,39 @@ def _compare(some: pd.DataFrame, typical: np.ndarray) -> tuple[np.ndarray, np.nd
     return is_foreign, is_average | (is_unlike & ~follows)
 
 
+def _are_summaries(rows: np.ndarray) -> np.ndarray:
+    """Which of the first and last few rows are, up to rounding, a statistic of the rest."""
+    found, rows = np.zeros(len(rows), dtype=bool), rows[:, ~np.isnan(rows).any(axis=0)]
+    for at in ends(len(rows), 3):
+        rest = rows[:at] if 2 * at >= len(rows) else rows[at + 1 :]
+        values, genes = np.unique(rows[at], return_index=True)  # Any row shares its zeros.
+        if len(rest) >= 3 and len(values) >= FEWEST_GENES:
+            rounding = np.ptp(np.quantile(np.unique(rest[0]), [0.25, 0.75])) / 200
+            statistics = [statistic(rest[:, genes], axis=0) for statistic in STATISTICS]
+            found[at] = np.isclose(statistics, values, atol=rounding).mean(axis=1).max() > 0.9
+    return found
+
+
 def _in_second_block(some: pd.DataFrame, odd: np.ndarray) -> np.ndarray:
-    """Where each sample has several columns, such as counts and FPKM, all but the first kind."""
+    """Where each sample has several columns, such as counts and FPKM, all but the first kind.
+
+    Among counts, any number of columns of fractions are such a block, as groups' means are.
+    """
     values = some.to_numpy()
     are_shares = ~((values < 0) | (values > 1)).any(axis=1)
     kinds = _are_whole(values) + 2 * are_shares
     sizes = Counter(kinds[~odd].tolist())
     are_blocks = len(set(sizes.values())) == 1 and min(sizes.values()) > 1
-    return ~odd & (kinds != next(iter(sizes), 0)) & are_blocks
+    are_fractions = np.sum(values % 1 > 0, axis=1) > np.sum(values > 0, axis=1) / 3
+    among_counts = are_fractions & (_are_whole(values).mean() > 0.5)
+    return ~odd & (among_counts | (are_blocks & (kinds != next(iter(sizes), 0))))
 
 
 def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Which are traits by their names; and which are unknown, with odd values or spelling."""
     some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
     whole_share = _are_whole(some.to_numpy().T).mean()
+    are_fractions = np.mean(some.to_numpy() % 1 > 0) > 0.5
     low, high = np.nanquantile(some, [0.05, 0.95])
     have_titles = some.columns.str.contains(" ").mean() > 0.5
     # A word is odd among ids and capitals, unless words name genes in the middle too.
@@ -109,7 +132,10 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         if is_trait(name):
             is_a_genes = _is_gene(name) or (have_titles and " " in name)
             plain[at] = is_other_kind or is_descriptive(name) or not is_a_genes
-        elif not NUMBERED.match(name):
+        elif NUMBERED.match(name):  # Most genes that our list lacks have a number, as DV200 has.
+            is_far = are_fractions and np.nanmedian(values) > high
+            doubtful[at] = is_other_kind and is_far and not _is_gene(name)
+        else:
             # Among whole numbers, a trait's values may be just like a gene's.
             is_word = words_are_odd and bool(WORDS.fullmatch(name))
             is_usual = whole_share < 0.5 and low <= np.nanmedian(values) <= high

@@ -84,10 +84,16 @@ def test_a_trait_is_no_gene(logs, trait, turned):
     assert trait in " ".join(found.attrs["notes"])
 
 
-@pytest.mark.parametrize("logs", [LOGS, LOGS - 8], ids=["logs", "ratios"])
-def test_an_unknown_trait_does_not_get_logs_logged_again(logs):
-    with pytest.raises(InputError, match=r"looks logged, apart from X1.*--ignore"):
-        read_expression(logs.assign(X1=np.arange(20, 80, 2)))
+@pytest.mark.parametrize(("logs", "first"), [(LOGS, 20), (LOGS - 8, 20), (LOGS, 20.5)])
+def test_an_unknown_trait_does_not_get_logs_logged_again(logs, first):
+    with pytest.raises(InputError, match=r"X1.*--ignore"):
+        read_expression(logs.assign(X1=np.arange(first, 80, 2)))
+
+
+def test_oranges_column_of_classes_names_no_samples(save):
+    header = "gene\tMME\tIRF4\ndiscrete\tcontinuous\tcontinuous\nclass\t\t\n"
+    found = read_expression(save(header + "ALL\t1.5\t2\nALL\t3\t4\nAML\t5\t6\n"))
+    assert found["MME"].to_dict() == {"1": 1.5, "2": 3, "3": 5}
 
 
 def test_samples_may_be_named_with_a_traits_word():

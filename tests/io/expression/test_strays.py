@@ -51,6 +51,25 @@ def test_a_summary_of_the_samples_is_none_of_them(scale, summary):
     assert_same(read_expression(summed), read_expression(table))
 
 
+@pytest.mark.parametrize("scale", ["logs", "counts"])
+@pytest.mark.parametrize("summary", ["mean", "median", "max", "min", "std"])
+def test_a_summary_under_a_samples_name_is_a_question(scale, summary):
+    table = TABLES[scale]
+    with pytest.raises(InputError, match="--ignore 'P12'"):
+        read_expression(table.assign(P12=table.agg(summary, axis=1).round(2)))
+
+
+def test_groups_means_among_counts_are_a_question():
+    counts = TABLES["counts"].iloc[:, :6]
+    means = {f"Group{n}": counts.iloc[:, n::2].mean(axis=1) for n in (0, 1)}
+    with pytest.raises(InputError, match="Group0, Group1"):
+        read_expression(counts.assign(**means))
+
+
+def test_a_sample_that_was_pasted_twice_is_no_summary():
+    assert len(read_expression(LOGS.assign(P12=LOGS["P3"]))) == 13
+
+
 @settings(max_examples=20)
 @given(st.text("abcxyzÄé_ %", min_size=2).map(str.strip).filter(bool), st.integers(0, 12))
 def test_a_stray_column_may_have_any_name_and_place(name, place):
@@ -64,7 +83,7 @@ DOUBTFUL = {
     "odd values under a sample's name": (LOGS, "P99", RNG.uniform(35, 65, N)),
     "a shuffled sample": (LOGS, "P99", RNG.permutation(LOGS["P0"])),
     "a sample's values under an odd name": (LOGS, "Pool", LOGS["P0"] + RNG.normal(0, 0.5, N)),
-    "the highest values, under a name with a digit": (LOGS, "log2_top", LOGS.max(axis=1)),
+    "high values, under a name with a digit": (LOGS, "log2_top", LOGS.iloc[:, :2].max(axis=1)),
     "odd values among names without a pattern": (UNNUMBERED, "gc", RNG.uniform(35, 65, N)),
     "an average among such names": (UNNUMBERED, "avg", LOGS.mean(axis=1)),
 }
@@ -125,7 +144,7 @@ def test_a_genes_title_may_hold_a_traits_word():
 @pytest.mark.parametrize(
     ("scale", "name", "values"),
     [("logs", "WBC", np.arange(12) % 9), ("counts", "BMI", np.arange(12) + 20.5),
-     ("counts", "Alter", np.arange(50, 62))],
+     ("counts", "Alter", np.arange(50, 62)), ("logs", "DV200", np.arange(50, 62))],
 )  # fmt: skip
 def test_an_unknown_trait_among_the_genes_is_a_question(scale, name, values):
     table = TABLES[scale].T
