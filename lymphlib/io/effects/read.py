@@ -24,6 +24,7 @@ from lymphlib.io.tables.table import Reading, Table, read_table
 from lymphlib.io.tables.text import TableSource
 
 FEWEST_TO_DOUBT = 10  # So many log effects are seldom all positive by chance.
+Pair = tuple[str, str]
 
 
 def read_effects(
@@ -57,17 +58,11 @@ def read_effects(
     >>> ll.io.read_effects(table).to_dict("index")
     {'MYC': {'animal': 2.0, 'human': 1.0}}
     """
-    found = effects_of_both(source, columns=columns, scale=scale, decimal=decimal, ignore=ignore)
-    return found.with_attrs()
+    return effects_of_both(source, columns, scale, decimal, ignore).with_attrs()
 
 
 def effects_of_both(
-    source: TableSource,
-    *,
-    columns: tuple[str, str] | None = None,
-    scale: str | None = None,
-    decimal: str | None = None,
-    ignore: Names = (),
+    source: TableSource, columns: Pair | None, scale: str | None, decimal: str | None, ignore: Names
 ) -> Reading:
     """What `read_effects` reads, with its notes beside it."""
     table = _read(source, decimal, ignore)
@@ -97,16 +92,11 @@ def read_species_effects(
     >>> ll.io.read_species_effects(limma, "human").to_dict("index")
     {'MYC': {'human': -1.0, 'human_se': 0.25}}
     """
-    return effects_of_one(source, species, scale=scale, decimal=decimal, ignore=ignore).with_attrs()
+    return effects_of_one(source, species, scale, decimal, ignore).with_attrs()
 
 
 def effects_of_one(
-    source: TableSource,
-    species: str,
-    *,
-    scale: str | None = None,
-    decimal: str | None = None,
-    ignore: Names = (),
+    source: TableSource, species: str, scale: str | None, decimal: str | None, ignore: Names
 ) -> Reading:
     """What `read_species_effects` reads, with its notes beside it."""
     table = _read(source, decimal, ignore)
@@ -204,10 +194,8 @@ def _one_row_each(effects: pd.DataFrame, name: str, notes: list[str]) -> Reading
     if not whole.any():
         raise InputError(f"No row of {name} has a gene and all of its values.")
     if not whole.all():
-        rows, some = (
-            counted((~whole).sum(), "row"),
-            name_some(g or "(blank)" for g in genes[~whole]),
-        )
+        rows = counted((~whole).sum(), "row")
+        some = name_some(gene or "(blank)" for gene in genes[~whole])
         notes.append(f"Left out {rows} without a gene, an effect or its error: {some}.")
     if genes[whole].has_duplicates:
         notes.append(f"Averaged the repeats of {name_repeats(genes[whole])}.")

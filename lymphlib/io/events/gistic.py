@@ -5,7 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from lymphlib.genome import CHROMOSOMES, arm_name, chromosome_name
+from lymphlib.io.events.call_table import read_calls
 from lymphlib.io.events.calls import NOT_CALLED, EventCalls, graded_events, signed_events
+from lymphlib.io.events.codes import AlsoCount
 from lymphlib.io.tables.cells import is_number, lone_number
 from lymphlib.io.tables.layout import Layout
 from lymphlib.io.tables.table import Table
@@ -26,13 +28,19 @@ def with_seg_header(layout: Layout) -> Layout:
     return layout.headed(SEG_HEADER) if are_placed and has_positions else layout
 
 
-def are_arm_values(table: Table) -> bool:
-    """Whether this is ``broad_values_by_arm.txt``."""
-    return bool(table.columns_like("chromosome arm"))
+def read_regions(table: Table, min_grade: int, also: AlsoCount) -> EventCalls | None:
+    """The events of a table of peaks or arms, known by its header; or None for any other."""
+    if len(table.columns_like("unique name|descriptor|amplitude threshold")) == 3:
+        return _read_lesions(table, min_grade)
+    if table.columns_like("chromosome arm"):
+        return _read_arm_values(table, min_grade)
+    if table.columns_like("entity stable id"):
+        return read_calls(_as_arm_calls(table), "rows", min_grade, also)
+    return None
 
 
-def read_arm_values(table: Table, min_grade: int) -> EventCalls:
-    """Each arm's change in copy number, cut at GISTIC's threshold."""
+def _read_arm_values(table: Table, min_grade: int) -> EventCalls:
+    """``broad_values_by_arm.txt``: each arm's change in copy number, cut at GISTIC's threshold."""
     arm = table.column("Chromosome Arm")
     names = table.cells[arm].map(arm_name)
     arms = table.only_rows(names.notna() & ~names.isin(NOT_CALLED))
@@ -45,13 +53,8 @@ def read_arm_values(table: Table, min_grade: int) -> EventCalls:
     return EventCalls(calls, calls[[]], notes, "GISTIC's arm values", genome_wide=True)
 
 
-def are_lesions(table: Table) -> bool:
-    """Whether this is ``all_lesions.conf_XX.txt``."""
-    return len(table.columns_like("unique name|descriptor|amplitude threshold")) == 3
-
-
-def read_lesions(table: Table, min_grade: int) -> EventCalls:
-    """An event per peak, such as ``-9p21.3``. The file's second half repeats them as values."""
+def _read_lesions(table: Table, min_grade: int) -> EventCalls:
+    """``all_lesions.conf_XX.txt``: an event per peak. Its second half repeats them as values."""
     kind, band = table.cells[table.column("Unique Name")], table.cells[table.column("Descriptor")]
     signs = kind.str.extract(r"^(Amplification|Deletion)\s+Peak\s+\d+$")[0]
     names = signs.map({"Amplification": "+", "Deletion": "-"}) + band
@@ -66,13 +69,8 @@ def read_lesions(table: Table, min_grade: int) -> EventCalls:
     return EventCalls(calls, calls[[]], [], "GISTIC's peaks", has_grades=True)
 
 
-def is_arm_level(table: Table) -> bool:
-    """Whether this is cBioPortal's "generic assay", the form in which its arms' calls come."""
-    return bool(table.columns_like("entity stable id"))
-
-
-def as_arm_calls(table: Table) -> Table:
-    """A row per arm, with ``3q_status`` as ``3q``, and a column per tumour."""
+def _as_arm_calls(table: Table) -> Table:
+    """cBioPortal's "generic assay" as a row per arm, with ``3q_status`` as ``3q``."""
     entity = table.column("ENTITY_STABLE_ID")
     cells = table.cells.drop(columns=table.columns_like("name|description|url"))
     cells[entity] = cells[entity].str.replace(r"(?i)[_ ]status$", "", regex=True)

@@ -61,14 +61,11 @@ def read_event_calls(
     if min_grade < 1:
         raise InputError(f"--min-grade is at least 1, not {min_grade}.")
     table, also = _table(source, decimal), AlsoCount(listed(also_count))
-    if maf.maf_columns(list(table.cells)):
+    regions = gistic.read_regions(table, min_grade, also)
+    if regions is not None:
+        found = regions
+    elif maf.maf_columns(list(table.cells)):
         found = maf.read_list(table, all_variants, min_grade, also, call_column)
-    elif gistic.are_lesions(table):
-        found = gistic.read_lesions(table, min_grade)
-    elif gistic.are_arm_values(table):
-        found = gistic.read_arm_values(table, min_grade)
-    elif gistic.is_arm_level(table):
-        found = read_calls(gistic.as_arm_calls(table), "rows", min_grade, also)
     elif segments.are_segments(table):
         found = segments.read_segments(table, genome)
     elif cgh.string_column(table):

@@ -85,11 +85,10 @@ def read_segments(table: Table, genome: str | None) -> EventCalls:
         raise InputError("Segments need their genome: give --genome hg19 or --genome hg38.")
     segments = _standard_columns(with_numbers(table))
     calls = _arm_events(segments, genome, THRESHOLD, MIN_SHARE)
-    note = (
+    notes = [
         f"Called an arm where segments with a log2 ratio beyond ±{THRESHOLD} cover more than "
         f"{MIN_SHARE:.0%} of it, in {genome}."
-    )
-    notes = [note]
+    ]
     if _slack(segments, genome):
         notes.append(
             "The positions fit neither hg19 nor hg38, so they come from an older build. A call is "
