@@ -39,9 +39,9 @@ def join_on_samples(
     others = (found | _numbered(table, spellings)) if are_numbers and not column else found
     rivals = [name for name in others if name != best and _is_rival(others[name], found[best])]
     if rivals:
+        choices = " or by ".join(name or "the row names" for name in [best, *rivals])
         raise InputError(
-            f"In {table.name}, the samples could be named by {best} or by {name_some(rivals)}. "
-            "Say which with --id-column."
+            f"In {table.name}, the samples could be named by {choices}. Say which with --id-column."
         )
     if part:
         ids = table.cells[best]

@@ -48,6 +48,8 @@ def widen(draft: Draft) -> None:
     keys.sort(key=lambda key: (names_samples(key), codes[key].max()), reverse=True)
     crossing = [key for key in keys if key != gene and _crosses(codes[gene], codes[key], key)]
     sample = stated or crossing[:1]
+    if not sample and any(merits[gene]):
+        _ask_about_repeats(draft.name, codes[gene], text | numbers)
     if not sample or not (numbers or any(merits[gene])):
         return
     genes, samples = codes.pop(gene), reduce(_joined, map(codes.pop, sample))
@@ -98,6 +100,18 @@ def _crosses(genes: np.ndarray, other: np.ndarray, header: str) -> bool:
     # A mark such as present or absent crosses many genes by chance, but not all.
     filled = LEAST_FILLED if other.max() > 2 else 1
     return _joined(genes, other).max() + 1 >= filled * (genes.max() + 1) * (other.max() + 1)
+
+
+def _ask_about_repeats(name: str, genes: np.ndarray, columns: dict[str, pd.Series]) -> None:
+    """A few names or numbers that tell all of each gene's rows apart may be samples'."""
+    for header, cells in columns.items():
+        other = pd.factorize(cells, use_na_sentinel=False)[0]
+        are_few = _recurs(other) and (genes.max() + 1) * (other.max() + 1) <= 4 * len(genes)
+        if are_few and _joined(genes, other).max() + 1 == len(genes):
+            raise InputError(
+                f"In {name}, {header} tells the rows of one gene apart. If it names samples, give "
+                f"--sample-column '{header}'. If not, give --ignore '{header}'."
+            )
 
 
 def _measure(

@@ -121,3 +121,17 @@ def test_text_in_the_place_of_a_value_is_named(save):
     text = LONG.to_csv(index=False).replace(f",{WIDE.iloc[2, 1]}\n", ",<5\n")
     with pytest.raises(InputError, match="'<5'"):
         read_expression(save(text))
+
+
+@pytest.mark.parametrize(("names", "kept"), [([711, 305, 48, 920], 1), (list("wxyz"), 0.6)])
+def test_an_unknown_column_that_tells_a_genes_rows_apart_is_a_question(names, kept):
+    rng = np.random.default_rng(0)
+    genes = pd.Index([f"GENE{n}" for n in range(20)], name="gene")
+    wide = pd.DataFrame(rng.normal(8, 1, (4, 20)), pd.Index(names, name="Akte"), genes)
+    long = wide.stack().rename("value").sample(frac=kept, random_state=0).reset_index()
+    with pytest.raises(InputError, match="--sample-column 'Akte'"):
+        read_expression(long)
+    found = read_expression(long, sample_column="Akte")
+    assert len(found) == 4
+    assert found.sum().sum() == pytest.approx(long["value"].sum())
+    assert len(read_expression(long, ignore="Akte")) == 1
