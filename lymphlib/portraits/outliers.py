@@ -15,7 +15,7 @@ EXTREME = 4  # Robust standard deviations from a gene's median.
 RARE = 0.1  # What more of the samples share is a subtype, not an outlier.
 LEAST_GENES = 10
 LEAST_SHARE = 0.25  # Of a spot's genes.
-MOST_LEFT_OUT = 0.1  # Of all genes.
+MOST_LEFT_OUT = 0.2  # Of all genes.
 MOST_RESCALING = 1.5  # Arrays differ in contrast, but a larger difference is itself suspect.
 SD_PER_IQR = 0.7413
 
@@ -33,7 +33,7 @@ class Outliers(Result):
         The letters of the outlier spots.
     genes : Index
         Their genes, and others that are extreme in most of the same samples and in few besides.
-        Leave these out, and train again. They are at most a tenth of all genes: an outlier that
+        Leave these out, and train again. They are at most a fifth of all genes: an outlier that
         differs more widely is another kind of sample, and its most extreme genes are taken.
     screen : Screen
         The same test, for later samples.

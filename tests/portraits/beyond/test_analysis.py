@@ -141,12 +141,12 @@ def test_contamination_of_quiet_genes_in_a_real_cohort_makes_a_spot(seed):
     assert np.isin(markers, outliers.genes).mean() > 0.9
 
 
-def test_outliers_that_differ_widely_take_only_a_tenth_of_the_genes_off_the_map(toy):
+def test_outliers_that_differ_widely_take_only_a_fifth_of_the_genes_off_the_map(toy):
     X = toy.new.copy()
     X.iloc[:3, 200:560] += 5 * np.kron(np.eye(3), np.ones(120))
     X.iloc[0, 200:240] += 6
     result = analyse(X, size=20, n_subtypes=None)
     assert flagged(result) == ["S00", "S01", "S02"]
     assert result.outliers.screen.genes["spot"].isin(result.outliers.spots).mean() > 0.25
-    assert len(result.map.som.nodes_) == 810
+    assert len(result.map.som.nodes_) == 720
     assert X.columns[200:240].isin(result.outliers.genes).all()

@@ -30,6 +30,12 @@ def portrayed(X, **settings):
     return analyse(X, n_subtypes=None, **settings)
 
 
+@pytest.fixture(autouse=True)
+def fewer_null_clouds(monkeypatch):
+    """P allows for their number, and the benchmark of rates uses them all."""
+    monkeypatch.setattr(discovery, "N_NULL", 30)
+
+
 @pytest.fixture(scope="module")
 def found(toy):
     return discover_subtypes(portrayed(toy.X, size=12), n_refits=5)
@@ -37,7 +43,7 @@ def found(toy):
 
 @pytest.mark.parametrize("kind", [kind for kind in NO_GROUPS if kind != CURVED])
 def test_at_most_a_tenth_of_each_kind_of_cloud_gets_subtypes(kind):
-    outcomes = [without_groups(kind, 36, seed, size=4).n_subtypes > 0 for seed in range(10)]
+    outcomes = [without_groups(kind, 30, seed, size=4).n_subtypes > 0 for seed in range(10)]
     assert np.mean(outcomes) <= 0.1
 
 
