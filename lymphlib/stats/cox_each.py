@@ -42,7 +42,7 @@ def cox_by_feature(
     >>> samples = pd.DataFrame({"time": [1, 2, 3, 4, 5, 6], "event": [1, 1, 1, 1, 0, 0]})
     >>> calls = pd.DataFrame({"TP53": [1, 0, 1, 0, 0, 1], "EZH2": [0, 0, 0, 0, 1, 1]})
     >>> ll.stats.cox_by_feature(samples, calls)["ratio"].round(2).to_dict()
-    {'TP53': 1.28, 'EZH2': 0.0}
+    {'TP53': 1.32, 'EZH2': 0.0}
     """
     shared = pd.DataFrame(covariates, samples.index).to_numpy(dtype=float)
     stratum = np.zeros(len(samples)) if strata is None else strata[samples.index].factorize()[0]

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lymphlib.io.expression.draft import Hints
-from lymphlib.workflows.inputs import FilePath
+from lymphlib.io.tables.text import FilePath
 from lymphlib.workflows.options import Options
 
 

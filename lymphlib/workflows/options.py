@@ -21,7 +21,7 @@ from lymphlib.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lymphlib.workflows.inputs import FilePath, TableSource
+    from lymphlib.io.tables.text import FilePath, TableSource
 
 Keywords = ParamSpec("Keywords")
 SomeOptions = TypeVar("SomeOptions", bound="Options")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from lymphlib.errors import InputError
 from lymphlib.files import Content, is_among, require_writable, write_files
-from lymphlib.workflows.inputs import FilePath
+from lymphlib.io.tables.text import FilePath
 from lymphlib.workflows.notes import LOG
 from lymphlib.workflows.options import FileOptions
 from lymphlib.workflows.reports.blocks import Methods, Section

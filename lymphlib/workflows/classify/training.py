@@ -8,12 +8,12 @@ import pandas as pd
 from lymphlib.errors import InputError, counted, name_some
 from lymphlib.genes import match_symbols
 from lymphlib.io.expression.read import read_cohorts
+from lymphlib.io.tables.text import TableSource
 from lymphlib.predictor.beyond.caller import Calls, UnsoundScale, call_samples, require_samples
 from lymphlib.predictor.beyond.genes import FEWEST_GENES, are_usable
 from lymphlib.predictor.beyond.training import Training, train
 from lymphlib.workflows.classify.options import ClassifyOptions
 from lymphlib.workflows.expression import hints_from
-from lymphlib.workflows.inputs import TableSource
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import ClinicalOptions
 from lymphlib.workflows.patients import read_patients

@@ -18,7 +18,7 @@ from lymphlib.workflows.options import (
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lymphlib.workflows.inputs import FilePath, TableSource
+    from lymphlib.io.tables.text import FilePath, TableSource
 
 
 @dataclass(frozen=True, eq=False)

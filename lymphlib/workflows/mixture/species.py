@@ -11,8 +11,8 @@ from lymphlib.genes import match_symbols
 from lymphlib.io.effects.read import effects_of_both, effects_of_one, ortholog_pairs
 from lymphlib.io.expression.read import read_cohorts
 from lymphlib.io.tables.features import find_column, listed
+from lymphlib.io.tables.text import TableSource
 from lymphlib.workflows.expression import hints_from
-from lymphlib.workflows.inputs import TableSource
 from lymphlib.workflows.mixture.options import MixtureOptions
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import ClinicalOptions

@@ -19,7 +19,7 @@ from lymphlib.workflows.options import (
 )
 
 if TYPE_CHECKING:
-    from lymphlib.workflows.inputs import FilePath, TableSource
+    from lymphlib.io.tables.text import FilePath, TableSource
 
 MOST_SUBTYPES = 20
 

@@ -12,8 +12,8 @@ from lymphlib import portraits as method
 from lymphlib.datasets.gene_sets import COLLECTIONS
 from lymphlib.errors import InputError, counted, name_some
 from lymphlib.genes import are_ensembl, match_symbols, name_parts
+from lymphlib.io.tables.text import FilePath
 from lymphlib.portraits.enrichment import enriched
-from lymphlib.workflows.inputs import FilePath
 from lymphlib.workflows.notes import Notes
 
 SETS_PER_SPOT = 10

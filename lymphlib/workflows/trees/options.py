@@ -18,7 +18,7 @@ from lymphlib.workflows.options import (
 )
 
 if TYPE_CHECKING:
-    from lymphlib.workflows.inputs import FilePath, TableSource
+    from lymphlib.io.tables.text import FilePath, TableSource
 
 # Each model's resamples. A likelihood tree takes thousands of times as long as a branching.
 RESAMPLES = {"branching": 1000, "distance": 1000, "likelihood": 100}
