@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster, get_task_stream
+from scipy import sparse
 
 import lymphlib as ll
 from lymphlib import mixture, portraits, predictor, trees
@@ -73,7 +74,8 @@ CALLS = {
     "analyse": given(portraits.analyse, X, size=5),
     "bootstrap_stability": given(portraits.bootstrap_stability, X, TWO_CLASSES),
     "find_subtypes": find_subtypes,
-    "compare_groups": lambda **jobs: portraits.compare_groups(undivided(), X.index < 20, **jobs),
+    # Only a small group is checked by shuffles.
+    "compare_groups": lambda **jobs: portraits.compare_groups(undivided(), X.index < 8, **jobs),
     "discover_subtypes": lambda **jobs: portraits.discover_subtypes(
         undivided(), n_refits=3, **jobs
     ),
@@ -102,6 +104,8 @@ def contents(result):
         return list(result.items())
     if isinstance(result, pd.Index):
         return result.tolist()
+    if sparse.issparse(result):
+        return result.toarray()
     if isinstance(result, dict):
         return {key: contents(value) for key, value in result.items()}
     if isinstance(result, list | tuple):

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lymphlib.errors import InputError, name_some
+from lymphlib.errors import InputError, counted, name_some
 from lymphlib.stats.alignment import align_to
 from lymphlib.stats.kmeans import best_k_means, nearest_centre
 from lymphlib.stats.resampling import Seed
@@ -77,7 +77,7 @@ class KMeansClassifier(ClassifierMixin, BaseEstimator):
         if len(classes) != 2:
             raise InputError(
                 "Only binary classification is supported. Every sample needs one of two labels; "
-                f"found {len(classes)} class(es): {name_some(classes)}."
+                f"found {counted(len(classes), 'class', 'classes')}: {name_some(classes)}."
             )
         generator = np.random.default_rng(self.random_state)
         starts = values[self.seeds(values, generator)]

@@ -70,7 +70,7 @@ def one_to_one(orthologs: pd.DataFrame) -> pd.DataFrame:
     """
     absent = [name for name in SPECIES if name not in orthologs.columns]
     if absent:
-        raise InputError(f"The table of orthologs lacks the column(s) {name_some(absent)}.")
+        raise InputError(f"The table of orthologs has no column {' or '.join(absent)}.")
     pairs = orthologs[SPECIES].dropna().drop_duplicates()
     shared = pairs["animal"].duplicated(keep=False) | pairs["human"].duplicated(keep=False)
     return pairs[~shared]

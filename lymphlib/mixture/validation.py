@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from lymphlib.errors import InputError, require_unique
+from lymphlib.errors import InputError, counted, require_unique
 from lymphlib.mixture.classifier import KMeansClassifier, require_complete
 from lymphlib.mixture.effects import pair_effects
 from lymphlib.mixture.model import TwoSpeciesMixture
@@ -119,7 +119,7 @@ def leave_one_out(
     for group in groups:
         count = (labels == group).sum()
         if count < 3:
-            raise InputError(f"Group {group} has {count} sample(s); leaving one out needs 3.")
+            raise InputError(f"Group {group} has {counted(count, 'sample')}; it needs 3.")
     if animal is not None:
         animal = pair_effects(animal, pd.Series(0.0, X.columns), orthologs)["animal"]
         X = X[animal.index]

@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lymphlib.errors import InputError, name_some, require_unique
+from lymphlib.errors import InputError, counted, name_some, require_unique
 from lymphlib.predictor._leave_one_out import held_out_log_odds
 from lymphlib.predictor.platforms import require_training_scale
 from lymphlib.predictor.score import decide, fit_score, probability
@@ -201,12 +201,15 @@ class LinearPredictor(ClassifierMixin, BaseEstimator):
         if len(counts) != 2:
             raise InputError(
                 "Only binary classification is supported. "
-                f"The labels hold {len(counts)} class(es): {name_some(self.classes_)}."
+                f"The labels hold {counted(len(counts), 'class', 'classes')}: "
+                f"{name_some(self.classes_)}."
             )
         needed = 3 if self.n_genes == "loo" else 2
         if counts.min() < needed:
             smallest = self.classes_[counts.argmin()]
-            raise InputError(f"Class {smallest} has {counts.min()} sample(s), and needs {needed}.")
+            raise InputError(
+                f"Class {smallest} has {counted(counts.min(), 'sample')}, and needs {needed}."
+            )
         return classes
 
     def _gene_filter(self, features: pd.Index) -> GeneFilter:

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from lymphlib.errors import InputError
+from lymphlib.errors import InputError, counted
 from lymphlib.stats.alignment import align_to
 
 # Per gene: the number of measured samples, their mean, and their sum of squared deviations.
@@ -102,5 +102,5 @@ def split_groups(
     parts = [values[labels.isin([group]).to_numpy()] for group in groups]
     for group, part in zip(groups, parts, strict=True):
         if len(part) < 2:
-            raise InputError(f"Group {group} has {len(part)} sample(s); a test needs at least 2.")
+            raise InputError(f"Group {group} has {counted(len(part), 'sample')}; a test needs 2.")
     return parts

@@ -61,10 +61,10 @@ result
 # ## The results as tables
 #
 # `result.table` holds the edges that the command prints, and `result.pairs.table` every pair. Here
-# is each tumour's branch, beside its calls.
+# is each tumour's branch, beside its calls of the commonest events.
 
 # %%
-result.tables()["tumours"]
+result.tables()["tumours"].iloc[:, :9]
 
 # %% [markdown]
 # The last step writes the report to a folder, with its tables and its figures.

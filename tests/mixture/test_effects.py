@@ -66,7 +66,7 @@ def test_a_gene_measured_twice():
 
 
 def test_orthologs_without_the_columns():
-    with pytest.raises(InputError, match=r"lacks the column.*animal"):
+    with pytest.raises(InputError, match="no column animal"):
         one_to_one(pd.DataFrame({"dog": ["a"], "human": ["A"]}))
 
 
