@@ -58,6 +58,9 @@ class MixtureOptions(ExpressionOptions, FileOptions):
     id_pattern: str | None = option(
         None, "Join on the part of each name that this matches, such as [0-9]+.", "REGEX"
     )
+    patient: str | None = option(
+        None, "The column of LABELS that names each sample's patient or animal.", "COLUMN"
+    )
     where: str | Sequence[str] = where_option()
     orthologs: TableSource | None = option(
         None,
@@ -103,6 +106,7 @@ class MixtureOptions(ExpressionOptions, FileOptions):
                 where=self.where,
                 id_column=self.id_column,
                 id_pattern=self.id_pattern,
+                patient=self.patient,
                 groups=None if tuple(self.groups) == ("ABC", "GCB") else self.groups,
             )
         if not apart:

@@ -16,7 +16,7 @@ from lymphlib.workflows.expression import hints_from
 from lymphlib.workflows.mixture.options import MixtureOptions
 from lymphlib.workflows.notes import Notes
 from lymphlib.workflows.options import ClinicalOptions
-from lymphlib.workflows.patients import read_patients, rows_where
+from lymphlib.workflows.patients import Patients, read_patients, rows_where
 from lymphlib.workflows.two_groups import group_labels
 
 HOMOLOGENE_ANIMALS = ("dog", "mouse", "rat")
@@ -42,10 +42,12 @@ def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dic
             ignore=ignore,
         )
         tables[species] = notes.take(table)
-    expression, samples = _read_cohorts(options, notes)
+    expression, patients = _read_cohorts(options, notes)
+    features = {species: known.features for species, known in patients.items()}
+    samples = apply_where(features, listed(options.where), notes)
     for species, kept in samples.items():
         labels = group_labels(kept, options.groups, options.group_column, f"the {species}s", notes)
-        X = expression[species].loc[labels.index]
+        X, labels = _one_vote_each(expression[species], labels, patients[species].ids, notes)
         table = mixture.effects_with_errors(X, labels, options.groups)
         tables[species] = table.set_axis([species, f"{species}_se"], axis=1)
         inflation[species] = mixture.chance_inflation(X, labels, options.groups)
@@ -57,20 +59,35 @@ def read_pairs(options: MixtureOptions, notes: Notes) -> tuple[pd.DataFrame, dic
 
 def _read_cohorts(
     options: MixtureOptions, notes: Notes
-) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
-    """By species: the expression, and the table of the samples that pass ``--where``."""
+) -> tuple[dict[str, pd.DataFrame], dict[str, Patients]]:
+    """By species: the expression, and what its labels say of the samples."""
     annotations = {"animal": options.animal_annotation, "human": options.annotation}
-    expression, samples = {}, {}
+    expression, patients = {}, {}
     for species, (values, clinical) in options.cohorts.items():
         notes.tell(f"The {species}s:")
         hints = hints_from(options, annotation=annotations[species])
         X = expression[species] = notes.take(read_cohorts([values], hints)[0])
         tables = ClinicalOptions(
-            clinical=clinical, id_column=options.id_column, id_pattern=options.id_pattern
+            clinical=clinical,
+            id_column=options.id_column,
+            id_pattern=options.id_pattern,
+            patient=options.patient,
         )
-        patients = read_patients(X.index, tables, notes, decimal=options.decimal, survival=False)
-        samples[species] = patients.features
-    return expression, apply_where(samples, listed(options.where), notes)
+        patients[species] = read_patients(
+            X.index, tables, notes, decimal=options.decimal, survival=False
+        )
+    return expression, patients
+
+
+def _one_vote_each(
+    X: pd.DataFrame, labels: pd.Series, ids: pd.Series, notes: Notes
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Average an individual's samples within each group, as they are not separate evidence."""
+    X, votes = X.loc[labels.index], labels.groupby([ids[labels.index], labels]).ngroup()
+    if votes.is_unique:
+        return X, labels
+    notes.tell("An individual's samples in one group were averaged, and count once.")
+    return X.groupby(votes).mean(), labels.groupby(votes).first()
 
 
 def apply_where(

@@ -116,6 +116,19 @@ def test_groups_and_their_column(cli, study):
     assert set(found["category"][:60]) == {4}
 
 
+def test_copies_of_a_sample_are_no_further_evidence(cli, study):
+    dogs, patients, labels = study
+    once = cli("mixture", "--animal", dogs, labels, "--human", patients, labels)
+    dogs, patients, labels = (
+        pd.concat([table.add_suffix(copy, axis=0) for copy in "abc"])
+        for table in (dogs, patients, pd.DataFrame(labels).assign(whose=labels.index + "x"))
+    )
+    tables = ["--animal", dogs, labels, "--human", patients, labels, "--patient", "whose"]
+    thrice = cli("mixture", *tables)
+    assert thrice["category"].equals(once["category"])
+    assert (thrice["probability"] - once["probability"]).abs().max() < 0.02
+
+
 def test_annotation_of_each_species(cli, effects, study):
     dogs, patients, labels = study
     probes = [f"{1000 + n}_at" for n in range(500)]
