@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some, require_unique
+from lymphlib.calls import as_numbers, refuse_cells
+from lymphlib.errors import InputError, name_some
 from lymphlib.genome import event_name
 from lymphlib.trees.selection import commonest_events
 
@@ -16,19 +17,9 @@ MOST_EVENTS = 500
 
 def binary_table(events: pd.DataFrame) -> pd.DataFrame:
     """The table as 0, 1 and NaN for a gap, or an error that names a tumour and an event."""
-    table = pd.DataFrame(events).rename(columns=str)
-    if table.empty:
-        raise InputError(f"The table has {len(table)} tumours and {table.shape[1]} events.")
-    require_unique(table.index, "tumours")
-    require_unique(table.columns, "events")
-    is_numeric = all(map(pd.api.types.is_numeric_dtype, table.dtypes))
-    calls = (table if is_numeric else table.apply(pd.to_numeric, errors="coerce")).astype(float)
-    rows, columns = np.nonzero((calls != 0) & (calls != 1) & table.notna())
-    if len(rows):
-        raise InputError(
-            f"The call of {table.columns[columns[0]]} in tumour {table.index[rows[0]]} is neither "
-            "0 nor 1. Read grades, words and signed calls with io.read_event_calls."
-        )
+    problem = "is neither 0 nor 1. Read grades, words and signed calls with io.read_event_calls"
+    calls = as_numbers(events, problem)
+    refuse_cells(calls.notna() & (calls != 0) & (calls != 1), problem)
     return calls if calls.isna().any(axis=None) else calls.astype(int)
 
 

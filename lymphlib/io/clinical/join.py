@@ -9,7 +9,8 @@ import pandas as pd
 from lymphlib.errors import InputError, name_some, require_unique
 from lymphlib.io.tables import tcga
 from lymphlib.io.tables.cells import header_key
-from lymphlib.io.tables.names import names_samples
+from lymphlib.io.tables.features import only_one
+from lymphlib.io.tables.names import counts_rows, names_samples
 from lymphlib.io.tables.table import Table
 
 # These match a column's `header_key`. A bare "case" is as likely to stand against "control".
@@ -38,11 +39,7 @@ def join_on_samples(
         raise _no_match(table, names, column or id_column(table), part)
     others = (found | _numbered(table, spellings)) if are_numbers and not column else found
     rivals = [name for name in others if name != best and _is_rival(others[name], found[best])]
-    if rivals:
-        choices = " or by ".join(name or "the row names" for name in [best, *rivals])
-        raise InputError(
-            f"In {table.name}, the samples could be named by {choices}. Say which with --id-column."
-        )
+    only_one([best, *rivals], f"In {table.name}, the samples' column", "Name it with --id-column.")
     if part:
         ids = table.cells[best]
         paired = [name for name, rows in found[best].items() for _ in set(ids[rows])]
@@ -145,11 +142,10 @@ def _rows_of(ids: pd.Series, spellings: dict[str, list[str]], part: str | None) 
 
 def _numbered(table: Table, spellings: dict[str, list[str]]) -> dict[str, Rows]:
     """The columns that give each number one row, as 17 or as B17, and don't just count the rows."""
-    counters = [[str(first + row) for row in range(len(table.cells))] for first in (0, 1)]
     found = {
         name: _rows_of(cells[cells.str.fullmatch(ONE_NUMBER, na=False)], spellings, NUMBER)
         for name, cells in table.cells.items()
-        if list(cells) not in counters
+        if not counts_rows(cells)
     }
     return {
         name: rows for name, rows in found.items() if sum(map(len, rows.values())) == len(rows) > 2

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lymphlib.errors import InputError, counted, name_some
 from lymphlib.io.clinical import join
+from lymphlib.io.clinical.status import unusual_legend
 from lymphlib.io.clinical.survival import read_survival
 from lymphlib.io.expression.series_matrix import is_series, series_samples
 from lymphlib.io.tables.cells import EITHER, is_gap, is_number
@@ -151,6 +152,7 @@ def _side_by_side(first: Clinical, second: Clinical) -> Clinical:
         first,
         name=f"{first.name} and {second.name}",
         cells=both.fillna(second.cells[same]) if same else both,
+        legend=first.legend or second.legend,
         notes=[*first.notes, *second.notes],
         differing=first.differing | {names.get(c, c): s for c, s in second.differing.items()},
     )
@@ -190,16 +192,16 @@ def _by_name(
         cells = by_name.first().mask(differs & ~is_used[:, None])
     if differing:
         notes.append(f"Set aside what differs between repeated rows: {name_some(differing, 12)}.")
-    return Clinical(table.name, cells, notes, table.layout, table.decimal, differing=differing)
+    return Clinical(table.name, cells, notes, table.decimal, table.legend, differing)
 
 
 def _with_plain_marks(column: pd.Series, table: Table) -> pd.Series:
     """Settle numbers such as 1.014 while their file is at hand: a column alone may not tell."""
     known = column.dropna()
     unclear = [cell for cell in known if EITHER.fullmatch(cell)]
-    if table.layout is None or not unclear or not all(is_number(c) or is_gap(c) for c in known):
+    if not unclear or not all(is_number(c) or is_gap(c) for c in known):
         return column
-    decimal = table.layout.decimal(table.decimal, known)
+    decimal = table.decimal(list(known))
     plain = {cell: cell[:-4] + cell[-3:] for cell in unclear if decimal not in cell}
     plain |= {cell: cell + "0" for cell in unclear if decimal == "," and decimal in cell}
     return column.map(lambda cell: plain.get(cell, cell))
@@ -207,6 +209,5 @@ def _with_plain_marks(column: pd.Series, table: Table) -> pd.Series:
 
 def _table(source: FilePath | pd.DataFrame, decimal: str | None) -> Table:
     opened = load(source)
-    if is_series(opened):
-        return replace(read_table(series_samples(opened)), name=opened.name)
-    return read_table(opened, decimal)
+    table = read_table(series_samples(opened) if is_series(opened) else opened, decimal)
+    return replace(table, name=opened.name, legend=unusual_legend(opened.lines()))

@@ -1,13 +1,14 @@
 """What each code of a status means. A code is read only if we know it, or are told."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.clinical import endpoints
 from lymphlib.io.tables.cells import header_key, is_gap, lone_number
+from lymphlib.io.tables.table import Table
 
 DEAD = r"dead|deceased|died|death|dod"
 ALIVE = r"alive|living|censored|awd|ned|lost to follow ?up"
@@ -15,6 +16,10 @@ YES, NO = ["yes", "y", "true"], ["no", "n", "false"]
 # In a legend, such as "1 = dead, 0 = alive", all codes stand before their words, or all after.
 CODE, WORD = r"(?P<code>\d|[a-z])", rf"(?P<word>{DEAD}|{ALIVE}|event|yes|no)"
 LEGENDS = [rf"\b{CODE} {WORD}\b", rf"\b{WORD} {CODE}\b"]
+UNUSUAL = "|".join(
+    rf"\b{code} ?([=:–-]|means|for|if) ?({words})\b|\b({words}) ?[=(] ?{code}\b"
+    for code, words in [(1, "alive|living"), (0, DEAD)]
+)
 
 
 def code_of(cell: str) -> str:
@@ -41,13 +46,20 @@ def known_word(code: str, overall: bool = True) -> bool | None:
     return False if re.fullmatch(rf"(\d )?({ALIVE}){rest}", code) else None
 
 
+def unusual_legend(lines: Iterable[str]) -> str:
+    """The words with which a title, a comment or a footnote codes death as 0 or life as 1."""
+    found = (re.search(UNUSUAL, line, re.IGNORECASE) for line in lines)
+    return next((legend[0] for legend in found if legend), "")
+
+
 def read_status(
-    cells: pd.Series, dead: Sequence[str], alive: Sequence[str], overall: bool, where: str
+    table: Table, column: str, dead: Sequence[str], alive: Sequence[str], overall: bool
 ) -> pd.Series:
-    """1 for death or the event, 0 for none, or a gap. `where` starts each message."""
+    """1 for death or the event, 0 for none, or a gap."""
+    cells, where = table.cells[column], f"In {table.name}, {column}"
     codes = cells.map(code_of, na_action="ignore")
     listed = name_some(cells.dropna().unique(), 8)
-    header, placed = _legend(str(cells.name))
+    header, placed = _legend(column)
     if dead or alive:
         placed = {}
     for values, is_death in [(dead, True), (alive, False)]:
@@ -67,6 +79,8 @@ def read_status(
     told = set(placed.values())
     if len(others) == len(unknown) == len(told) == 1:  # The one code that is left is the other.
         meanings[unknown[0]] = not told.pop()
+    elif overall and table.legend and not placed:
+        where += f", beside the words '{table.legend}',"
     else:
         usual = _usual_codes(header)
         if all(usual.get(code, is_death) == is_death for code, is_death in placed.items()):

@@ -11,6 +11,7 @@ from lymphlib.io.clinical import endpoints
 from lymphlib.io.clinical.endpoints import OVERALL
 from lymphlib.io.clinical.status import NO, YES, code_of, codes_in, known_word, read_status
 from lymphlib.io.tables.cells import header_key
+from lymphlib.io.tables.features import only_one
 from lymphlib.io.tables.table import Table
 
 PER_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12.0, "years": 1.0}
@@ -53,7 +54,7 @@ def read_survival(
             f"{where} holds {name_some(status.dropna().unique(), 4)}: these look like times, not "
             "a status. Name the status with --event, and the follow-up with --time."
         )
-    deaths = read_status(status, dead, alive, endpoint == OVERALL, where)
+    deaths = read_status(table, event, dead, alive, endpoint == OVERALL)
     unit = _unit(table.name, time, unit)
     # TCGA gives the dead and the living a column each.
     until_death = table.columns_like(f"{unit} to death") if endpoint == OVERALL else []
@@ -111,14 +112,8 @@ def _why_there_is_none(table: Table, times: list[str], statuses: list[str]) -> s
 
 def _choose(table: Table, columns: list[str], what: str, option: str) -> str:
     columns = list(filter(endpoints.says_overall, columns)) or columns
-    if len(columns) != 1:
-        found = (
-            f"could be {name_some(columns)}"
-            if columns
-            else f"is not plainly any of {name_some(table.cells, 12)}"
-        )
-        raise InputError(f"In {table.name}, the column of {what} {found}. Name it with {option}.")
-    return columns[0]
+    role = f"In {table.name}, the column of {what}"
+    return only_one(columns, role, f"Name it with {option}.", table.cells)
 
 
 def _endpoint_of(table: Table, time: str, event: str, dead: Sequence[str]) -> str:

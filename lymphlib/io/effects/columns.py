@@ -9,6 +9,7 @@ import re
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.tables.cells import header_key
+from lymphlib.io.tables.features import only_one
 from lymphlib.io.tables.table import Table
 
 SPECIES = {
@@ -48,13 +49,8 @@ def companions(effect: str, columns: list[str]) -> dict[str, str]:
         alike = [c for c in candidates if _label(c) == _label(effect)]
         if not alike and species_of(effect):
             alike = [c for c in candidates if species_of(c) == species_of(effect)]
-        if len(alike) > 1:
-            raise InputError(
-                f"The error of {effect} could be in {name_some(alike)}. "
-                "Leave out all but one with --ignore."
-            )
         if alike:
-            found[role] = alike[0]
+            found[role] = only_one(alike, f"The error of {effect}", "Give --ignore for the others.")
     return found
 
 
@@ -86,7 +82,8 @@ def likeliest(columns: list[str], species: str) -> list[str]:
     effects = [column for column in mentioning if role_of(column) == "effect"]
     bare = [column for column in mentioning if len(header_key(column).split()) == 1]
     no_errors = [column for column in mentioning if role_of(column) is None]
-    return effects or bare or no_errors or mentioning
+    # "T cells" is more than a statistic's name, and "t" is not.
+    return effects or bare or no_errors or [c for c in mentioning if len(_label(c)) > 1]
 
 
 def _label(column: str) -> list[str]:

@@ -7,18 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, counted, name_some
+from lymphlib.io.effects import columns as headers
 from lymphlib.io.effects import errors
-from lymphlib.io.effects.columns import (
-    SPECIES,
-    companions,
-    likeliest,
-    role_of,
-    species_columns,
-    species_of,
-)
+from lymphlib.io.effects.columns import SPECIES, role_of, species_columns
 from lymphlib.io.tables.cells import MARKED, header_key
-from lymphlib.io.tables.features import Names
-from lymphlib.io.tables.names import SUMMARY, are_among, count_genes, names_genes
+from lymphlib.io.tables.features import Names, are_among, only_one
+from lymphlib.io.tables.names import SUMMARY, gene_column, names_genes
 from lymphlib.io.tables.symbols import name_repeats, repair_symbols
 from lymphlib.io.tables.table import Reading, Table, read_table
 from lymphlib.io.tables.text import TableSource
@@ -101,14 +95,10 @@ def effects_of_one(
     """What `read_species_effects` reads, with its notes beside it."""
     table = _read(source, decimal, ignore)
     found = [c for c in table.cells if role_of(c) == "effect"]
-    found = found or likeliest(table.numeric_columns(), species)
-    if len(found) != 1:
-        raise InputError(
-            f"It isn't clear which column of {table.name} is the effect: "
-            f"{name_some(table.cells, 8)}. Call it logFC, and leave out any "
-            "other column of effects with --ignore."
-        )
-    return _read_columns(table, {species: found[0]}, scale)
+    found = found or headers.likeliest(table.numeric_columns(), species)
+    answer = "Call it logFC, and leave out any other column of effects with --ignore."
+    effect = only_one(found, f"In {table.name}, the effect", answer, table.cells)
+    return _read_columns(table, {species: effect}, scale)
 
 
 def _read(source: TableSource, decimal: str | None, ignore: Names) -> Table:
@@ -116,7 +106,7 @@ def _read(source: TableSource, decimal: str | None, ignore: Names) -> Table:
     if table.columns_like(".*unshrunk log ?fc.*"):  # Of edgeR's tests, only glmTreat writes it.
         raise InputError(errors.THRESHOLD_TEST.format(table.name))
     cells = table.cells.loc[:, ~are_among(table.cells.columns, ignore)]
-    if len(cells) < min(10, cells.shape[1]) and any(map(species_of, cells.iloc[:, 0])):
+    if len(cells) < min(10, cells.shape[1]) and any(map(headers.species_of, cells.iloc[:, 0])):
         cells = cells.set_index(cells.columns[0]).rename(index=str).T.reset_index(names="gene")
     return replace(table, cells=cells)
 
@@ -126,7 +116,7 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
     if scale not in (None, "log", "linear"):
         raise InputError(f"Effects are on a log or a linear scale, so --scale can't be {scale}.")
     others = [column for column in table.cells if column not in chosen.values()]
-    error_columns = {species: companions(column, others) for species, column in chosen.items()}
+    error_columns = {species: headers.companions(chosen[species], others) for species in chosen}
     used = [*chosen.values(), *(c for found in error_columns.values() for c in found.values())]
     for column in used:
         if table.cells[column].isna().all():
@@ -163,15 +153,12 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
 
 def _gene_names(table: Table, used: list[str]) -> pd.Series:
     """Of the columns that could hold names, one that is headed so, or that has known symbols."""
-    fractions = table.cells.apply(
-        lambda cells: cells[:50].astype(str).str.fullmatch(MARKED).mean() > 0.5
-    )
-    rest = [column for column in table.cells if column not in used and not fractions[column]]
-    if not rest:
+    rest = table.cells.drop(columns=used)
+    rest = rest[[c for c in rest if rest[c][:50].astype(str).str.fullmatch(MARKED).mean() <= 0.5]]
+    if rest.columns.empty:
         raise InputError(f"{table.name} has no column of genes.")
-    named = list(filter(names_genes, rest))
-    gene = max(named or rest, key=lambda c: count_genes(table.cells[c].dropna(), ids=False) > 0)
-    return table.cells[gene].fillna("")
+    rest = rest[list(filter(names_genes, rest)) or list(rest)]
+    return rest.iloc[:, gene_column(rest)].fillna("")
 
 
 def _are_ratios(effects: pd.Series, scale: str | None, name: str) -> bool:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lymphlib.errors import InputError, name_some, require_unique
+from lymphlib.calls import as_numbers, refuse_cells
+from lymphlib.errors import InputError, name_some
 from lymphlib.genome import ACROCENTRIC, ARM_EVENTS, arm_name, event_name, is_arm
 from lymphlib.io.tables.columns import check_value_count
 
@@ -114,10 +115,10 @@ def events_from_arm_calls(calls: pd.DataFrame) -> pd.DataFrame:
 
 def graded_events(table: pd.DataFrame, min_grade: int = 1) -> pd.DataFrame:
     """1 where a call reaches `min_grade`, and otherwise 0 or a gap."""
-    calls = _as_numbers(table)
-    _refuse_cells(calls < 0, "is negative. Signed calls need arms, such as 3q, as their columns")
+    calls = as_numbers(table)
+    refuse_cells(calls < 0, "is negative. Signed calls need arms, such as 3q, as their columns")
     _refuse_copy_numbers(calls)
-    _refuse_cells(calls % 1 > 0, "is not a whole number. Use 0 for absent and 1 for present")
+    refuse_cells(calls % 1 > 0, "is not a whole number. Use 0 for absent and 1 for present")
     calls = calls.rename(columns=event_name)
     if calls.columns.has_duplicates:  # The maximum skips gaps, so that cohorts can be stacked.
         calls = calls.T.groupby(level=0, sort=False).max().T
@@ -126,12 +127,12 @@ def graded_events(table: pd.DataFrame, min_grade: int = 1) -> pd.DataFrame:
 
 def signed_events(table: pd.DataFrame, min_grade: int = 1) -> pd.DataFrame:
     """A gain and a loss for each arm or gene, such as ``+3q`` or ``MYC gain``."""
-    calls = _as_numbers(pd.DataFrame(table).rename(columns=lambda name: arm_name(name) or name))
+    calls = as_numbers(pd.DataFrame(table).rename(columns=lambda name: arm_name(name) or name))
     calls = calls.dropna(axis=1, how="all")
     # cBioPortal allows -1.5 for the deletion of part of a gene, and reads it as a deep one.
     calls = calls.mask((calls == -1.5) & ~calls.columns.map(is_arm).to_numpy(dtype=bool), -2)
     _refuse_copy_numbers(calls)
-    _refuse_cells(calls.notna() & ~calls.isin(range(-2, 3)), "is not one of -2, -1, 0, 1 and 2")
+    refuse_cells(calls.notna() & ~calls.isin(range(-2, 3)), "is not one of -2, -1, 0, 1 and 2")
     both = np.stack([calls >= min_grade, calls <= -min_grade], axis=2).astype(float)
     both[calls.isna()] = np.nan
     names = [event_name(f"{name} {change}") for name in calls for change in ("gain", "loss")]
@@ -147,32 +148,8 @@ def seen_events(calls: pd.DataFrame) -> pd.DataFrame:
 
 def without_gaps(calls: pd.DataFrame) -> pd.DataFrame:
     """The calls as whole numbers, once it is known that none is missing."""
-    _refuse_cells(
-        calls.isna(), "is missing. Leave out the tumour or the event, or fill in the call"
-    )
+    refuse_cells(calls.isna(), "is missing. Leave out the tumour or the event, or fill in the call")
     return calls.astype(int)
-
-
-def _as_numbers(table: pd.DataFrame) -> pd.DataFrame:
-    """The table as floats, with gaps kept, once its labels are known to be sound."""
-    table = pd.DataFrame(table).rename(columns=str)
-    if table.empty:
-        raise InputError(f"The table has {len(table)} tumours and {table.shape[1]} events.")
-    require_unique(table.index, "tumours")
-    require_unique(table.columns, "events")
-    is_numeric = all(map(pd.api.types.is_numeric_dtype, table.dtypes))
-    numbers = (table if is_numeric else table.apply(pd.to_numeric, errors="coerce")).astype(float)
-    _refuse_cells(~np.isfinite(numbers) & table.notna(), "is not a number")
-    return numbers
-
-
-def _refuse_cells(wrong: pd.DataFrame, problem: str) -> None:
-    """Name the first cell that is `wrong`, if there is one."""
-    rows, columns = np.nonzero(wrong.to_numpy())
-    if len(rows):
-        more = f" ({len(rows) - 1:,} more like it.)" if len(rows) > 1 else ""
-        event, tumour = wrong.columns[columns[0]], wrong.index[rows[0]]
-        raise InputError(f"The call of {event} in tumour {tumour} {problem}.{more}")
 
 
 def _refuse_copy_numbers(calls: pd.DataFrame) -> None:

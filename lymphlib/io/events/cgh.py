@@ -86,9 +86,7 @@ def string_column(table: Table) -> str | None:
 
 def strings_by_tumour(table: Table) -> pd.Series:
     column = string_column(table)
-    return table.cells[column].set_axis(
-        tumour_names(table, [c for c in table.cells if c != column])
-    )
+    return table.cells[column].set_axis(tumour_names(table, table.cells.drop(columns=column)))
 
 
 def read_strings(table: Table) -> EventCalls:

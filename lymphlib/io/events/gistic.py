@@ -4,17 +4,19 @@ from dataclasses import replace
 
 import pandas as pd
 
+from lymphlib.errors import name_some
 from lymphlib.genome import CHROMOSOMES, arm_name, chromosome_name
-from lymphlib.io.events.call_table import read_calls
+from lymphlib.io.events.call_table import EVERY_GRADE, read_calls
 from lymphlib.io.events.calls import NOT_CALLED, EventCalls, graded_events, signed_events
 from lymphlib.io.events.codes import AlsoCount
 from lymphlib.io.tables.cells import is_number, lone_number
 from lymphlib.io.tables.layout import Layout
+from lymphlib.io.tables.names import is_descriptive
+from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Table
 
 SEG_HEADER = ["sample", "chromosome", "start", "end", "markers", "log2"]
 LOW_LEVEL = 0.1  # GISTIC's default threshold for a gain or a loss.
-GENE_FIELDS = r"hugo symbol|entrez gene id|gene symbol|locus id|gene id|cytoband"
 
 
 def with_seg_header(layout: Layout) -> Layout:
@@ -88,13 +90,15 @@ def is_discrete(table: Table) -> bool:
     return any(lone_number(cell) in {-1, -1.5, -2} for cell in cells if cell)
 
 
-def as_gene_calls(table: Table) -> Table:
-    """A row per gene, under its symbol or else its id, and a column per tumour."""
-    fields = table.columns_like(GENE_FIELDS)
+def read_genes(table: Table, min_grade: int) -> EventCalls:
+    """A gain and a loss of each gene, under its symbol or else its id."""
     ids = [*table.columns_like("(hugo|gene) symbol"), *table.columns_like(".*(gene|locus) id")]
-    symbols, numbers = table.cells[ids[0]], table.cells[ids[-1]]
-    names = symbols.where(symbols.notna(), numbers).map(lambda name: name or "unnamed")
-    # A symbol that stands for several loci is told apart by its row.
+    written = table.cells[ids[0]].mask(table.cells[ids[0]].isna(), table.cells[ids[-1]])
+    genes, notes = repair_symbols(name or "unnamed" for name in written)
+    names = pd.Series(genes)  # A symbol that stands for several loci is told apart by its row.
     names = names.mask(names.duplicated(), names + " (row " + (names.index + 1).astype(str) + ")")
-    calls = table.cells.drop(columns=fields)
-    return replace(table, cells=pd.concat([names.rename("gene"), calls], axis=1))
+    tumours = [c for c in table.numeric_columns() if c not in ids and not is_descriptive(c)]
+    notes.append(f"These columns are no tumours: {name_some(table.cells.columns.drop(tumours))}.")
+    notes += [EVERY_GRADE] if min_grade == 1 else []
+    calls = signed_events(table.numbers(tumours, names).T, min_grade)
+    return EventCalls(calls, calls[[]], notes, "signed calls", has_grades=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from lymphlib.errors import InputError, counted, name_some, require_unique
 from lymphlib.genome import chromosome_name, event_name, is_arm
 from lymphlib.io.events import variants
-from lymphlib.io.events.call_table import tumour_names, with_words_as_numbers
+from lymphlib.io.events.call_table import share_of_calls, tumour_names
 from lymphlib.io.events.calls import EventCalls, graded_events, signed_events
 from lymphlib.io.events.codes import AlsoCount
 from lymphlib.io.tables._fast import read_regular
@@ -53,7 +53,8 @@ def is_list(table: Table) -> bool:
     # With a row per tumour, it may be a table of calls beside a column such as "driver".
     if not table.cells[tumour].is_unique or variants.class_columns(table):
         return True
-    return len(with_words_as_numbers(table, AlsoCount([])).numeric_columns()) < 2
+    in_words = table.cells.columns[share_of_calls(table.cells) > 0.5]
+    return len({*table.numeric_columns(), *in_words}) < 2
 
 
 def read_list(
@@ -64,7 +65,7 @@ def read_list(
     is_maf = bool(maf_columns(list(table.cells)))
     notes: list[str] = []
     table = _with_named_tumours(table if is_maf else _one_event_a_row(table, event), tumour, notes)
-    rows, tumours = tumour_names(table, [tumour]).factorize()
+    rows, tumours = tumour_names(table, table.cells[[tumour]]).factorize()
     pairs = pd.DataFrame({"tumour": pd.Categorical.from_codes(rows, tumours)})
     pairs["event"] = _events(table.cells[event], notes)
     others = replace(table, cells=table.cells.drop(columns=[tumour, event]))
@@ -76,7 +77,8 @@ def read_list(
     counts, kinds = variants.which_count(others, all_variants, also, notes)
     form = "a MAF" if is_maf else "a list of tumours and events"
     if call:
-        stated, form = variants.stated_calls(others, call, also), f"a list of calls in {call}"
+        stated = also.read(others.cells[[call]], table.name, notes)[call].to_numpy()
+        form = f"a list of calls in {call}"
         are_arms = all(map(is_arm, pairs["event"].cat.categories))
         is_signed = are_arms or (stated < 0).any()
         if is_signed or not (np.isin(stated, [1, 2]).all() or kinds.notna().any()):

@@ -8,9 +8,15 @@ import pandas as pd
 
 from lymphlib.genome import is_arm, is_arm_event
 from lymphlib.io.clinical.endpoints import endpoint_named
-from lymphlib.io.events.codes import AlsoCount
-from lymphlib.io.tables.features import human_genes
-from lymphlib.io.tables.names import GENE_ID, SUMMARY, is_trait
+from lymphlib.io.events.codes import AlsoCount, as_calls, known_calls
+from lymphlib.io.tables.names import (
+    SUMMARY,
+    human_genes,
+    is_gene,
+    is_trait,
+    names_genes,
+    numbered_alike,
+)
 
 HIGHEST_GRADE = 4
 GENOME_WIDE = 500  # Among so many events are genes that our list lacks.
@@ -35,9 +41,7 @@ def is_known_event(name: str) -> bool:
     [True, True, True, False, False]
     """
     capitals = re.sub(r"(?<=[A-Z\d]{2})(?=mut|amp|del)", " ", name).upper()
-    if is_arm(name) or is_arm_event(name) or GENE_ID.fullmatch(name):
-        return True
-    if re.sub("[._]", "-", capitals) in human_genes():
+    if is_arm(name) or is_arm_event(name) or any(map(is_gene, [name, re.sub("[._]", "-", name)])):
         return True
     words = re.findall(r"[A-Z\d]+", PLACE.sub(" ", capitals))
     others = [word for word in words if word not in human_genes()]
@@ -45,15 +49,28 @@ def is_known_event(name: str) -> bool:
     return is_placed and all(map(CHANGE.fullmatch, others))
 
 
-def are_events(numbers: pd.DataFrame, said_so: bool, also: AlsoCount, where: str) -> np.ndarray:
-    """Which columns are events. `said_so` is whether the file heads their names "gene" or so."""
-    names = numbers.columns
+def are_tumours(names: pd.Index, also: AlsoCount, where: str) -> np.ndarray:
+    """Which rows are tumours. Among numbered ones, a name such as "Driver" is a question."""
+    in_series, unnumbered = numbered_alike(names)
+    is_total = names.str.fullmatch(SUMMARY)
+    is_tumour = dict(zip(names, ~is_total, strict=True))
+    if in_series.sum() >= max(3, 0.8 * len(names)):
+        is_tumour |= dict.fromkeys(names[unnumbered & ~is_total])
+    problem = f"In {where}, these are not named as the other tumours are"
+    return names.map(also.placed(is_tumour, problem)).to_numpy(dtype=bool)
+
+
+def are_events(
+    cells: pd.DataFrame, hold_calls: np.ndarray, also: AlsoCount, where: str
+) -> np.ndarray:
+    """Which columns are events. Their axis may be headed "gene" or so."""
+    names, numbers = cells.columns, as_calls(cells, known_calls(cells))
 
     def each(test: Callable[[str], object]) -> np.ndarray:
         return np.array([bool(test(name)) for name in names], dtype=bool)
 
     symbols, known, endpoints = each(SYMBOL.fullmatch), each(is_known_event), each(endpoint_named)
-    traits = each(is_trait) | each(SUMMARY.fullmatch) | (endpoints & ~known)
+    traits = each(is_trait) | each(SUMMARY.fullmatch) | ((endpoints | ~hold_calls) & ~known)
     present = (numbers.loc[:, ~traits] > 0).sum(axis=1).to_numpy()
     # A count of each tumour's events, under any name.
     traits |= (numbers.eq(present - (present > 0), axis=0).all() & (numbers.max() > 1)).to_numpy()
@@ -63,17 +80,17 @@ def are_events(numbers: pd.DataFrame, said_so: bool, also: AlsoCount, where: str
     elif 2 * (known | symbols).sum() > (~traits).sum():  # Among symbols, "Smoker" is no event.
         traits |= each(PLAIN_WORDS.fullmatch) & ~known
 
-    told, forms = each(also.names_one), pd.Series(map(_form, names))
-    if (known | forms.str.contains("<gene>")).sum() < 2:
-        return ~traits | told  # The names are the user's own, so none is unlike its neighbours.
-    sizes = forms.groupby(forms).transform("size").to_numpy()
-    are_alike = (sizes == sizes.max()) & (sizes > 2) & ~endpoints
-    are_vouched_for = symbols & (said_so or len(names) > GENOME_WIDE)
-    known |= (are_alike | are_vouched_for) & ~traits
-    hold_calls = (numbers.isin(range(-2, HIGHEST_GRADE + 1)) | numbers.isna()).all().to_numpy()
-    unknown = list(names[hold_calls & ~(known | traits | told)])
+    forms, is_event = pd.Series(map(_form, names)), dict(zip(names, ~traits, strict=True))
+    # Unless the names are all the user's own, one that is unlike its neighbours is a question.
+    if (known | forms.str.contains("<gene>")).sum() >= 2:
+        sizes = forms.groupby(forms).transform("size").to_numpy()
+        known |= (sizes == sizes.max()) & (sizes > 2) & ~endpoints
+        known |= symbols & (names_genes(names.name) or len(names) > GENOME_WIDE)
+        are_grades = (numbers.isin(range(-2, HIGHEST_GRADE + 1)) | numbers.isna()).all().to_numpy()
+        is_event |= dict.fromkeys(names[~known], False)
+        is_event |= dict.fromkeys(names[are_grades & ~known & ~traits], None)
     problem = f"In {where}, these hold calls, but are no gene or region that we know"
-    return known | told | names.isin(also.among(unknown, problem))
+    return names.map(also.placed(is_event, problem)).to_numpy(dtype=bool) & cells.any().to_numpy()
 
 
 def _form(name: str) -> str:

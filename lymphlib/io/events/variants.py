@@ -1,12 +1,14 @@
 """Which rows of a list count, by what its other columns say: a call, a class or a screen."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from lymphlib.errors import InputError, counted, name_some
-from lymphlib.io.events.codes import KINDS, PRESENT, SAYS_ABSENT, AlsoCount, as_call, kind_of
+from lymphlib.io.events.codes import ABSENT, KINDS, PRESENT, AlsoCount, kind_of, known_calls
 from lymphlib.io.tables.cells import header_key, is_gap, is_number, lone_number
 from lymphlib.io.tables.table import Table
 
@@ -15,13 +17,14 @@ CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
 FIRST_ROWS = 1000  # Enough to tell what a column holds.
 NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
 VARIANT_TYPES = r"[sdtmo]n[vp]|indel|ins(ertion)?|del(etion)?|het(erozygous)?|hom(ozygous)?|[acgt]+"
+SYNONYMOUS = re.compile(r"\bp\.\(?([A-Za-z]+)\d+(=|%3D|\1)\)?$")  # HGVS writes p.Pro72= or p.P72P.
 # The MAF's words. cBioPortal takes the last three for no mutation.
 SOMATIC = r"(\w+ )?somatic( \w+)?"
 NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|none|wild ?type"
 # A screen is a column that tells true somatic variants from others. It has a pattern for the codes
 # that pass, and one for those that fail. Pipelines differ on which filters rule a variant out.
 ORIGIN, FILTER = (SOMATIC, NOT_SOMATIC), (r"pass(ed)?", "")
-SUPPORT = rf".*[1-9].*|{VARIANT_TYPES}|{PRESENT}", rf"0( 0+)?|{SAYS_ABSENT}"  # 0, 0.0 or 0/0.
+SUPPORT = rf".*[1-9].*|{VARIANT_TYPES}|{PRESENT}", rf"0( 0+)?|{ABSENT}"  # 0, 0.0 or 0/0.
 SUPPORT_HEADER = r"gt|genotype|(t |tumou?r )?(vaf|alt (count|reads))|variant allele fr\w+"
 
 
@@ -34,22 +37,20 @@ def call_column(
     classes = class_columns(others)
     n_events = pairs["event"].nunique()
     is_full = n_events > 1 and len(pairs.drop_duplicates()) > NEARLY_ALL * n_events * len(traits)
-    sure: list[str] = []
-    possible: list[str] = []
     # Where a gap in the support could mean "not found", the column doesn't settle its rows.
     screens = [c for c, s in _screens(others).items() if s != SUPPORT or all(others.cells[c])]
-    for column in others.cells.columns.difference(classes + screens, sort=False):
-        values = [value for value in others.cells[column].dropna().unique() if not is_gap(value)]
-        calls = {lone_number(as_call(value)) for value in values}
-        says_absent = any(re.fullmatch(SAYS_ABSENT, header_key(value)) for value in values)
+    sure: list[str] = []
+    possible: list[str] = []
+    for column, cells in others.cells.drop(columns=classes + screens).items():
+        says_absent = any(re.fullmatch(ABSENT, header_key(c)) for c in cells.dropna().unique())
         # What is the same in all of a tumour's rows, such as "status", is the patient's.
-        varies = column not in traits
-        is_headed = column in others.columns_like(CALL_HEADER)
-        if is_headed and calls - {None} and (varies or column.lower() != "status"):
+        varies, key = column not in traits, header_key(column)
+        is_headed = re.fullmatch(CALL_HEADER, key) and (varies or key != "status")
+        if is_headed and set(known_calls(cells.to_frame()).values()) - {None}:
             sure.append(column)
-        elif says_absent and (varies or len(others.cells) == len(traits)):
+        elif says_absent and (varies or len(cells) == len(traits)):
             (sure if varies and not classes else possible).append(column)
-        elif varies and not classes and (is_full or _looks_coded(others.cells[column], pairs)):
+        elif varies and not classes and (is_full or _looks_coded(cells, pairs)):
             possible.append(column)
     if len(sure) > 1 or (possible and not sure):
         raise InputError(
@@ -70,61 +71,44 @@ def _looks_coded(cells: pd.Series, pairs: pd.DataFrame) -> bool:
     return "none" in map(str.lower, values) or (are_few and not is_the_genes and not are_kinds)
 
 
-def stated_calls(others: Table, column: str, also: AlsoCount) -> np.ndarray:
-    """Each row's call, as a number or a gap."""
-    cells = others.cells[column]
-    calls = {cell: lone_number(as_call(cell)) for cell in cells.dropna().unique()}
-    if "+" in calls:  # Then a dash is no gap.
-        calls |= {"+": 1, "-": 0}
-    unknown = [cell for cell, call in calls.items() if call is None]
-    present = also.among(unknown, f"In {others.name}, {column} holds codes that are no known calls")
-    return cells.map(calls | {cell: cell in present for cell in unknown}).to_numpy(dtype=float)
-
-
 def which_count(
     others: Table, all_variants: bool, also: AlsoCount, notes: list[str]
 ) -> tuple[np.ndarray, pd.Categorical]:
     """Which variants are somatic and known to change the protein, and each one's kind of change."""
     counts = np.ones(len(others.cells), dtype=bool)
-    for column, (passes, fails) in _screens(others).items():
-        cells = others.cells[column]
-        keys = {cell: header_key(cell) for cell in cells.dropna().unique() if header_key(cell)}
-        other = [cell for cell, key in keys.items() if not re.fullmatch(passes, key)]
-        unknown = [cell for cell in other if not re.fullmatch(fails, keys[cell])]
-        told = also.among(
-            unknown, f"In {others.name}, {column} holds codes that may rule a row out"
-        )
-        is_out = cells.isin([cell for cell in other if not (cell in told or also.names_one(cell))])
-        if is_out.any():
-            left = counted(is_out.sum(), "variant")
-            notes.append(f"By {column}, left out {left}: {name_some(cells[is_out].unique())}.")
-        counts &= ~is_out.to_numpy()
 
+    def leave_out(cells: pd.Series, name: str, judge: Callable, why: str = "") -> None:
+        known = {cell: judge(cell) for cell in cells[counts].dropna().unique()}
+        placed = also.placed(known, f"In {others.name}, {name} holds codes that may rule a row out")
+        is_out = counts & cells.isin([cell for cell in placed if not placed[cell]]).to_numpy()
+        if is_out.any():
+            codes = name_some(cells[is_out].replace("", "no class").value_counts().index, 12)
+            notes.append(f"By {name}, left out {counted(is_out.sum(), 'variant')}: {codes}.{why}")
+        counts[is_out] = False
+
+    for column, patterns in _screens(others).items():
+        leave_out(others.cells[column], column, partial(_passes, *patterns))
     columns = class_columns(others)
+    why = " These are not known to change the protein; --all-variants keeps them."
     if not columns:
+        for column, cells in [] if all_variants else others.cells.items():
+            if cells.head(FIRST_ROWS).str.contains(r"\bp\.\(?[A-Z]", na=False).any():
+                leave_out(cells, column, lambda cell: not SYNONYMOUS.search(cell), why)
         return counts, pd.Categorical.from_codes(np.full(len(counts), -1), list(KINDS))
     classes = others.cells[columns[0]].fillna("")
     for column in columns[1:]:  # ANNOVAR's "exonic" leaves the class to its other column.
         classes = (classes + ";" + others.cells[column].fillna("")).str.strip(";")
         classes = classes.str.replace(r"(^|;)exonic(?=;|$)", "", regex=True).str.strip(";")
-    kinds = {cell: kind_of(cell) for cell in classes[counts].unique()}
     if not all_variants:
-        unknown = [cell for cell, kind in kinds.items() if kind is None]
-        told = also.among(unknown, f"In {others.name}, these classes of variant are not known")
-        kept = [
-            cell for cell, kind in kinds.items() if kind or cell in told or also.names_one(cell)
-        ]
-        is_out = counts & ~classes.isin(kept).to_numpy()
-        if is_out.any():
-            left = classes[is_out].replace("", "no class").value_counts()
-            notes.append(
-                f"By {' and '.join(columns)}, left out {counted(is_out.sum(), 'variant')} not "
-                f"known to change the protein: {name_some(left.index, 12)}. "
-                "--all-variants keeps them."
-            )
-        counts &= ~is_out
-    named = classes.map({cell: kind or "Other" for cell, kind in kinds.items() if cell})
-    return counts, pd.Categorical(named, list(KINDS))
+        leave_out(classes, " and ".join(columns), kind_of, why)
+    kinds = {cell: kind_of(cell) or "Other" for cell in classes[counts].unique() if cell}
+    return counts, pd.Categorical(classes.map(kinds), list(KINDS))
+
+
+def _passes(passing: str, failing: str, cell: str) -> bool | None:
+    if not header_key(cell) or re.fullmatch(passing, header_key(cell)):
+        return True
+    return False if re.fullmatch(failing, header_key(cell)) else None
 
 
 def class_columns(others: Table) -> list[str]:

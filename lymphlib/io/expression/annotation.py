@@ -8,7 +8,7 @@ import pandas as pd
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.expression.draft import Draft
 from lymphlib.io.tables.cells import GAPS, header_key
-from lymphlib.io.tables.names import PEEK, SYMBOL_HEADER, count_genes
+from lymphlib.io.tables.names import PEEK, SYMBOL_HEADER, count_genes, gene_column
 from lymphlib.io.tables.symbols import repair_symbols, without_version
 from lymphlib.io.tables.table import read_table
 from lymphlib.io.tables.text import FilePath, load
@@ -35,7 +35,7 @@ def read_annotation(path: FilePath, ids: Sequence[str] | None = None) -> pd.Seri
     name = source.name
     is_platform = source.first_line().startswith(("^", "!", "#ID ="))
     table = _platform_table(source.lines(), name) if is_platform else read_table(source).cells
-    symbols = table.pop(_symbol_column(table, name))
+    symbols = _pop_symbols(table, name)
     if table.empty:
         raise InputError(f"{name} needs a column of ids beside its symbols.")
     keys = table.iloc[:, 0]
@@ -113,25 +113,20 @@ def _platform_table(lines: Iterator[str], name: str) -> pd.DataFrame:
         raise InputError(f"{name} holds no table of probes.")
     width = len(rows[0])
     table = pd.DataFrame([(row + [None] * width)[:width] for row in rows[1:]], columns=rows[0])
-    if "gene_assignment" in table and not any(map(_names_symbols, table)):
-        # Affymetrix's later arrays list "accession // symbol // title // ..." per transcript.
-        found = table["gene_assignment"].fillna("").str.findall(r"(?:^|/// )[^/]+ // ([^/ ]+) //")
-        table["symbol"] = [SEVERAL.join(symbols) or None for symbols in found]
     return table.loc[:, ~table.columns.duplicated()]
 
 
-def _names_symbols(column: object) -> bool:
-    return bool(SYMBOL_HEADER.fullmatch(header_key(column)))
-
-
-def _symbol_column(table: pd.DataFrame, name: str) -> str:
-    # Agilent's GENE_NAME is a description, so "symbol" goes first.
-    named = sorted(filter(_names_symbols, table), key=lambda c: "symbol" not in c.lower())
-    named += [column for column in table.columns[1:] if header_key(column) in {"gene", "name"}]
-    named = named or [c for c in table.columns[1:] if count_genes(table[c].dropna(), ids=False)]
-    if not named:
-        raise InputError(
-            f"{name} has no column of gene symbols, only {name_some(table, 10)}. "
-            "Call the right one 'symbol'."
-        )
-    return named[0]
+def _pop_symbols(table: pd.DataFrame, name: str) -> pd.Series:
+    headed = [column for column in table if SYMBOL_HEADER.fullmatch(header_key(column))]
+    if "gene_assignment" in table and not headed:
+        # Affymetrix's later arrays list "accession // symbol // title // ..." per transcript.
+        found = table["gene_assignment"].fillna("").str.findall(r"(?:^|/// )[^/]+ // ([^/ ]+) //")
+        return found.str.join(SEVERAL)
+    choices = headed or [
+        column
+        for column in table.columns[1:]
+        if header_key(column) in {"gene", "name"} or count_genes(table[column].dropna(), ids=False)
+    ]
+    if not choices:
+        raise InputError(f"{name} needs a column called symbol. It has {name_some(table, 10)}.")
+    return table.pop(choices[gene_column(table[choices])])

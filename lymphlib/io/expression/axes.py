@@ -5,18 +5,10 @@ import pandas as pd
 
 from lymphlib.errors import InputError, require_unique
 from lymphlib.io.expression.draft import Draft
-from lymphlib.io.tables.cells import GAPS, header_key
-from lymphlib.io.tables.features import listed
-from lymphlib.io.tables.names import (
-    SUMMARY,
-    are_among,
-    are_serial,
-    count_genes,
-    is_descriptive,
-    names_genes,
-    names_samples,
-)
-from lymphlib.io.tables.orientation import find_side
+from lymphlib.io.tables.cells import GAPS
+from lymphlib.io.tables.features import are_among, listed
+from lymphlib.io.tables.names import SUMMARY, count_genes, counts_rows, gene_column, sample_column
+from lymphlib.io.tables.orientation import are_serial, find_side
 
 
 def drop_ignored_columns(draft: Draft) -> None:
@@ -34,14 +26,20 @@ def label_axes(draft: Draft) -> None:
     """Make the table samples × genes, without what is empty, unnamed, a total or to be ignored."""
     hints, text = draft.hints, draft.text
     stated = np.flatnonzero(are_among(text.columns, hints.sample_column)).tolist()
-    side = "columns" if stated else None
-    draft.genes_in = _find_genes(draft, hints.genes_in or draft.genes_in or side)
+    side = hints.genes_in or draft.genes_in or ("columns" if stated else None)
+    if text.empty:
+        columns = draft.table.columns.tolist()
+        is_tall = (len(text) > len(columns) or are_serial(columns)) and not count_genes(columns)
+        if side == "rows" or (is_tall and not side):
+            raise InputError(f"{draft.name} names no genes, in its header or in a first column.")
+        side = side or "columns"
+    draft.genes_in = find_side("genes", side, text, draft.table.columns.tolist(), draft.name)
     if draft.genes_in == "rows":
-        used, named = [_gene_column(draft)], "genes"
+        used, named = [gene_column(text)], "genes"
         draft.table.index = _gene_names(text, used[0])
         draft.table = draft.table.T
     else:
-        used, named = stated or _sample_column(draft), "samples"
+        used, named = stated or sample_column(text, draft.corner), "samples"
         names = map(" ".join, text.iloc[:, used].to_numpy()) if used else range(1, len(text) + 1)
         draft.table.index = pd.Index(names).astype(str)
     draft.table.index.name = "sample"
@@ -60,49 +58,12 @@ def label_axes(draft: Draft) -> None:
         names = draft.names(what)
         unnamed = names.str.fullmatch(SUMMARY) | (names == "")
         draft.leave_out(what, unnamed & ~are_among(names, hints.keep), "with no name, or totals")
-    cure = (
-        "Rename or remove the repeats, or name columns that tell them apart with --sample-column."
-    )
+    cure = "Rename or remove the repeats, or give --sample-column for what tells them apart."
     require_unique(draft.table.index, f"samples of {draft.name}", cure)
-
-
-def _find_genes(draft: Draft, stated: str | None) -> str:
-    labels = [(header, column.tolist()) for header, column in draft.text.items()]
-    columns = draft.table.columns.tolist()
-    if labels or stated:
-        return find_side("genes", stated, labels, columns, draft.name)
-    if (len(draft.table) > len(columns) or are_serial(columns)) and not count_genes(columns):
-        raise InputError(f"{draft.name} names no genes, in its header or in a first column.")
-    return "columns"
-
-
-def _gene_column(draft: Draft) -> int:
-    """Known symbols go before a header that says "symbol", and that before one of ids."""
-    if draft.text.empty:
-        raise InputError(f"{draft.name} has no column of gene names.")
-
-    def merit(at: int) -> tuple[bool, bool, bool]:
-        key, names = header_key(draft.text.columns[at]), draft.text.iloc[:, at]
-        return (
-            count_genes(names, ids=False) > 0,
-            "symbol" in key and names_genes(key),
-            names_genes(key),
-        )
-
-    return max(range(draft.text.shape[1]), key=merit) if draft.text.shape[1] > 1 else 0
 
 
 def _gene_names(text: pd.DataFrame, at: int) -> pd.Index:
     """One column's names. Its gaps take the first column's ids, unless those count the rows."""
     names, ids = text.iloc[:, at], text.iloc[:, 0]
-    has_ids = at and list(ids[:3]) not in (["0", "1", "2"], ["1", "2", "3"])
+    has_ids = at and not counts_rows(ids[:3])
     return pd.Index(names.mask(names.str.lower().isin(GAPS), ids if has_ids else ""))
-
-
-def _sample_column(draft: Draft) -> list[int]:
-    """A column such as "sample"; else the table's first; else any with distinct names; or none."""
-    text = draft.text
-    named = [at for at, header in enumerate(text) if names_samples(header)]
-    distinct = [at for at in range(text.shape[1]) if text.iloc[:, at].is_unique]
-    first = [0] if list(text)[:1] == [draft.corner] and not is_descriptive(draft.corner) else []
-    return [*(at for at in named if at in distinct), *named, *first, *distinct][:1]

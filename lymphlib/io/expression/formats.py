@@ -17,7 +17,7 @@ from lymphlib.io.expression.matrix import from_frame, read_matrix
 from lymphlib.io.expression.series_matrix import is_series, series_values
 from lymphlib.io.tables.cells import header_key, is_gap, is_number
 from lymphlib.io.tables.layout import Layout, find_layout
-from lymphlib.io.tables.names import count_genes, names_genes, names_samples
+from lymphlib.io.tables.names import count_genes, names_ids
 from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.text import load
 
@@ -122,7 +122,7 @@ def _with_header(layout: Layout) -> Layout:
     corner, *others = layout.headless()[:MOST_COLUMNS]
     if corner == "N_unmapped" and len(others) == 3:
         return layout.headed(["gene", "unstranded", "stranded_first", "stranded_second"])
-    if not corner or not others or names_genes(corner) or names_samples(corner):
+    if not corner or not others or names_ids(corner):
         return layout
     numbers = list(filter(is_number, others))
     # HTSeq writes a gene, perhaps its attributes, and a count; and at the end, __no_feature.
@@ -131,11 +131,7 @@ def _with_header(layout: Layout) -> Layout:
         if (others[-1].isdigit() and count_genes([corner])) or any(is_summary):
             return layout.headed(["gene", *["attribute"] * (len(others) - 1), "htseq_count"])
     is_padded = layout.header[0] == ""  # R's header has no cell over the names.
-    if (
-        2 * len(numbers) > len(others)
-        and not is_padded
-        and _is_like(corner, numbers, layout.first_rows)
-    ):
+    if 2 * len(numbers) > len(others) and not is_padded and _is_like(corner, numbers, layout):
         raise InputError(
             f"{layout.name} has no header: its first row holds {name_some(numbers, 2)}. Add a row "
             "of names. If these numbers are names, write 'gene' or 'sample' in the first cell."
@@ -143,10 +139,11 @@ def _with_header(layout: Layout) -> Layout:
     return layout
 
 
-def _is_like(corner: str, numbers: list[str], rows: list[list[str]]) -> bool:
-    """Whole numbers can name samples, but not in a row that is just like the `rows` below it."""
+def _is_like(corner: str, numbers: list[str], layout: Layout) -> bool:
+    """Whole numbers can name samples, but not in a row that is just like those below it."""
     if not all(map(str.isdigit, numbers)) or count_genes([corner]):
         return True
+    rows = layout.first_rows
     below = [cell.strip() for row in rows for cell in row[1:MOST_COLUMNS] if is_number(cell)]
     cases = [(row[0].isupper(), row[0].istitle()) for row in rows]
     has_their_case = 2 * cases.count((corner.isupper(), corner.istitle())) > len(rows)

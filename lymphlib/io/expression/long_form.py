@@ -13,13 +13,8 @@ from lymphlib.io.expression.draft import Draft
 from lymphlib.io.expression.scales import CT_HEADER
 from lymphlib.io.tables.cells import header_key, is_number
 from lymphlib.io.tables.columns import check_value_count
-from lymphlib.io.tables.names import (
-    are_among,
-    count_genes,
-    is_descriptive,
-    names_genes,
-    names_samples,
-)
+from lymphlib.io.tables.features import are_among
+from lymphlib.io.tables.names import count_genes, gene_merit, is_descriptive, names_samples
 
 MOST_MEASURES = 20  # Columns of numbers, such as a count and a TPM. Wider tables hold samples.
 LEAST_FILLED = 0.75  # Of all pairs of a gene and a sample, unless a header names the samples.
@@ -38,13 +33,16 @@ def widen(draft: Draft) -> None:
     for header in list(filter(names_samples, numbers)) if len(numbers) > 1 else []:
         if (numbers[header] % 1 == 0).all():
             text[header] = numbers.pop(header).astype(int).astype(str)
-    codes = {header: pd.factorize(cells)[0] for header, cells in text.items()}
+    codes = {header: _codes(cells) for header, cells in text.items()}
     stated = list(pd.Index(text)[are_among(list(text), draft.hints.sample_column)])
-    keys = [h for h in text if _recurs(codes[h]) and h not in stated and not is_descriptive(h)]
+    keys = [header for header in text if _recurs(codes[header]) and header not in stated]
     if not keys:
         return
-    merits = {key: _gene_merit(key, _names([text[key]], codes[key])) for key in keys}
-    gene = max(keys, key=merits.__getitem__)
+    merits = {header: _merit(header, _names([text[header]], codes[header])) for header in text}
+    keys = [key for key in keys if any(merits[key]) or not is_descriptive(key)]
+    gene = max([*keys, *text], key=merits.__getitem__)
+    if gene not in keys:  # Each gene has one row.
+        return
     keys.sort(key=lambda key: (names_samples(key), codes[key].max()), reverse=True)
     crossing = [key for key in keys if key != gene and _crosses(codes[gene], codes[key], key)]
     sample = stated or crossing[:1]
@@ -64,21 +62,15 @@ def widen(draft: Draft) -> None:
     worded = [h for h in codes if any(is_number(c) and not c.isdigit() for c in text[h][:20])]
     measures = [*numbers, *worded]
     if len(measures) > 1:
-        codes |= {
-            h: pd.factorize(values, use_na_sentinel=False)[0] for h, values in numbers.items()
-        }
+        codes |= {header: _codes(values) for header, values in numbers.items()}
     measure = _measure(draft, measures, codes, genes, samples)
     draft.notes.append(
         f"The table is long: its column {gene} names the genes, {' and '.join(sample)} the "
         f"samples, and {measure} holds the expression."
     )
-    draft.note_unused(header for header in codes if header != measure)
-    fractions = [
-        *worded,
-        *(h for h, values in numbers.items() if h == measure or (values % 1).any()),
-    ]
-    others = {header: codes[header] for header in codes if header not in fractions}
-    rows = _rows(genes, samples, others, sample[0], draft.name)
+    codes.pop(measure, None)
+    draft.note_unused(codes)
+    rows = _rows(genes, samples, codes, sample[0], draft.name)
     names = _names([text[header] for header in sample], samples)
     check_value_count((rows.max() + 1) * len(names), draft.name)
     values = np.full((rows.max() + 1, len(names)), np.nan)
@@ -88,9 +80,8 @@ def widen(draft: Draft) -> None:
     draft.corner, draft.genes_in = measure, "rows"
 
 
-def _gene_merit(header: str, names: list[str]) -> tuple[bool, bool, bool]:
-    """Known symbols go before known ids, and those before a telling header."""
-    return count_genes(names, ids=False) > 0, count_genes(names) > 0, names_genes(header)
+def _merit(header: str, names: list[str]) -> tuple[bool, ...]:
+    return *gene_merit(header, names), count_genes(names) > 0
 
 
 def _crosses(genes: np.ndarray, other: np.ndarray, header: str) -> bool:
@@ -105,7 +96,7 @@ def _crosses(genes: np.ndarray, other: np.ndarray, header: str) -> bool:
 def _ask_about_repeats(name: str, genes: np.ndarray, columns: dict[str, pd.Series]) -> None:
     """A few names or numbers that tell all of each gene's rows apart may be samples'."""
     for header, cells in columns.items():
-        other = pd.factorize(cells, use_na_sentinel=False)[0]
+        other = _codes(cells)
         are_few = _recurs(other) and (genes.max() + 1) * (other.max() + 1) <= 4 * len(genes)
         if are_few and _joined(genes, other).max() + 1 == len(genes):
             raise InputError(
@@ -155,13 +146,17 @@ def _rows(
     return _joined(pd.Series(pairs).groupby(pairs).cumcount().to_numpy(), genes)
 
 
+def _codes(cells: pd.Series | np.ndarray) -> np.ndarray:
+    return pd.factorize(cells, use_na_sentinel=False)[0]
+
+
 def _recurs(codes: np.ndarray) -> bool:
     return 2 <= codes.max() + 1 <= LEAST_FILLED * len(codes)
 
 
 def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """A code for each row's pair of names."""
-    return pd.factorize(first * (second.max() + 1) + second)[0]
+    return _codes(first * (second.max() + 1) + second)
 
 
 def _a_row_of_each(codes: np.ndarray) -> np.ndarray:

@@ -10,14 +10,9 @@ from lymphlib.errors import InputError
 from lymphlib.io.expression.draft import Draft, Hints, ends
 from lymphlib.io.tables.cells import header_key, is_gap, is_number, tidy
 from lymphlib.io.tables.columns import read_columns
+from lymphlib.io.tables.features import are_among
 from lymphlib.io.tables.layout import PEEK, Layout
-from lymphlib.io.tables.names import (
-    are_among,
-    count_genes,
-    is_descriptive,
-    names_genes,
-    names_samples,
-)
+from lymphlib.io.tables.names import count_genes, is_descriptive, names_genes, names_samples
 
 ENDS = 2500  # In a very wide table, columns of text stand among the first or the last.
 
@@ -45,16 +40,15 @@ def read_matrix(layout: Layout, hints: Hints, n_labels: int = 0) -> Draft:
     """
     header = pd.Index(layout.header)
     preview = [row for row in layout.first_rows if any(map(is_number, row[1:PEEK]))]
-    numeric = _are_numeric(layout.header, preview or layout.first_rows) & ~_are_labels(
-        layout.header, hints
-    )
+    numeric = _are_numeric(layout.header, preview or layout.first_rows)
+    numeric &= ~_are_labels(layout.header, hints)
     numeric[:n_labels] = False
     if numeric[0] and preview and not are_among(header[:1], hints.keep).any():
         numeric[0] = not _starts_with_ids(layout, preview, has_text=not numeric.all())
     if not numeric.any():
         raise InputError(f"{layout.name} has no column of numbers under a header.")
     text_at, at = np.flatnonzero(~numeric).tolist(), np.flatnonzero(numeric).tolist()
-    cells = (row[column] for row in preview for column in at[:PEEK] if column < len(row))
+    cells = [row[column] for row in preview for column in at[:PEEK] if column < len(row)]
     mark = layout.decimal(hints.decimal, cells)
     labels, values, notes = read_columns(layout, tidy, text_at, at, mark)
     if not len(values):

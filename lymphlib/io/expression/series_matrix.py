@@ -41,7 +41,7 @@ def read_series_matrix(path: FilePath) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def series_values(source: Source, hints: Hints) -> Draft:
     """The table between the marks for its beginning and its end."""
-    text = source.content if isinstance(source.content, bytes) else "".join(source.lines()).encode()
+    text = source.content if isinstance(source.content, bytes) else b""
     table, end, _ = text.partition(BEGIN.encode())[2].lstrip().partition(END.encode())
     if table and not end:
         raise InputError(f"{source.name} is cut off: its table has no end mark.")

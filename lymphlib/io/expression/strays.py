@@ -13,12 +13,11 @@ import pandas as pd
 
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.expression.draft import Draft, ends
-from lymphlib.io.tables.features import human_genes
-from lymphlib.io.tables.names import GENE_ID, are_among, is_descriptive, is_trait
+from lymphlib.io.tables.features import are_among
+from lymphlib.io.tables.names import NUMBERED, is_descriptive, is_gene, is_trait, numbered_alike
 
 FEWEST_GENES, SAMPLED_GENES = 15, 300
 ENDS = 50  # Traits are pasted before the genes or after them.
-NUMBERED = re.compile(r"([^\W\d_]*).*\d")  # The group holds the letters that a name starts with.
 WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Za-z]+)*|\D* \D*")
 STATISTICS: list[Callable] = [np.mean, np.median, np.max, np.min, np.sum, partial(np.std, ddof=1)]
 
@@ -44,11 +43,7 @@ def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     A cohort's samples are numbered alike. One that is so numbered may be of poor quality, and is
     doubted only if its values have nothing in common with the others'.
     """
-    series = table.index.str.lower().str.extract(NUMBERED, expand=False)
-    in_series = np.asarray(series.map(series.value_counts()) >= max(2, len(table) / 10))
-    # Beside P1 and P2, Control1 is named as a sample is, and log2_length is not.
-    numbering = r"\d$" if table.index[in_series].str.contains(r"\d$").all() else r"\d"
-    is_numbered = in_series | table.index.str.contains(numbering)
+    in_series, unnumbered = numbered_alike(table.index)
     some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
     is_foreign = is_odd = is_second = np.zeros(len(table), dtype=bool)
     if len(table) >= 3 and table.shape[1] >= FEWEST_GENES:
@@ -56,7 +51,7 @@ def _stray_samples(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         is_foreign |= _are_summaries(some.to_numpy())
         is_second = _in_second_block(some, is_foreign | (is_odd & ~in_series))
     odd_values = is_foreign | (is_odd & ~in_series)
-    odd_name = ~is_numbered & (in_series.sum() >= max(3, 0.8 * np.sum(~odd_values)))
+    odd_name = unnumbered & (in_series.sum() >= max(3, 0.8 * np.sum(~odd_values)))
     return odd_name & odd_values, (odd_name ^ odd_values) | is_second
 
 
@@ -121,7 +116,7 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     low, high = np.nanquantile(some, [0.05, 0.95])
     have_titles = some.columns.str.contains(" ").mean() > 0.5
     # A word is odd among ids and capitals, unless words name genes in the middle too.
-    capitals = np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some])
+    capitals = np.mean([name.isupper() or (is_gene(name) and not name.istitle()) for name in some])
     middle = table.columns[ENDS:-ENDS][:5000]
     words_are_odd = capitals > 0.7 and not any(map(WORDS.fullmatch, middle))
     plain, doubtful = np.zeros((2, table.shape[1]), dtype=bool)
@@ -130,23 +125,21 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         can_tell = len(values) >= 6 and len(set(values)) > 1
         is_other_kind = can_tell and abs(_are_whole(values) - whole_share) > 0.8
         if is_trait(name):
-            is_a_genes = _is_gene(name) or (have_titles and " " in name)
+            is_a_genes = is_gene(name) or (have_titles and " " in name)
             plain[at] = is_other_kind or is_descriptive(name) or not is_a_genes
         elif NUMBERED.match(name):  # Most genes that our list lacks have a number, as DV200 has.
             is_far = are_fractions and np.nanmedian(values) > high
-            doubtful[at] = is_other_kind and is_far and not _is_gene(name)
+            doubtful[at] = is_other_kind and is_far and not is_gene(name)
         else:
             # Among whole numbers, a trait's values may be just like a gene's.
             is_word = words_are_odd and bool(WORDS.fullmatch(name))
             is_usual = whole_share < 0.5 and low <= np.nanmedian(values) <= high
-            is_odd = is_other_kind or (is_word and not is_usual)
-            doubtful[at] = is_odd and not _is_gene(name)
+            is_odd = (
+                is_other_kind or (is_word and not is_usual) or np.nanmin(values) > 10 * high > 0
+            )
+            doubtful[at] = is_odd and not is_gene(name)
     # If most names hold a trait's word, it is part of how the genes are named.
     return plain & (plain.sum() < min(table.shape[1], 2 * ENDS) / 2), doubtful
-
-
-def _is_gene(name: str) -> bool:
-    return bool(GENE_ID.fullmatch(name)) or name.upper() in human_genes()
 
 
 def _are_whole(rows: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from itertools import islice
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,7 +26,8 @@ def read_regular(
     data, width = layout.source.content, len(layout.header)
     if not isinstance(data, bytes) or len(data) < FEWEST_BYTES:
         return None
-    offset = sum(len(line.encode()) for line in layout.lines_above())
+    above = layout.start + sum("".join(row).count("\n") for row in layout.head[: layout.start])
+    offset = sum(len(line.encode()) for line in islice(layout.source.lines(), above))
     breaks_at_end = len(data[-999:]) - len(data[-999:].rstrip(b"\n"))
     n_rows = data.count(b"\n", offset) + 1 - breaks_at_end
     may_be_grouped = decimal == "," and re.search(rb"\.\d{3}", data)  # polars would read 1.234.
@@ -35,7 +37,7 @@ def read_regular(
         return None
     import polars as pl
 
-    frame = _parse(layout, data, text_at, numbers_at, decimal)
+    frame = _parse(layout, above, text_at, numbers_at, decimal)
     if frame is None or frame.height < n_rows:  # A quote has joined lines.
         return None
     frame = frame.head(n_rows) if frame.height > n_rows else frame
@@ -58,7 +60,7 @@ def read_regular(
 
 
 def _parse(
-    layout: Layout, data: bytes, text_at: list[int], numbers_at: list[int], decimal: str
+    layout: Layout, above: int, text_at: list[int], numbers_at: list[int], decimal: str
 ) -> Any:
     import polars as pl
 
@@ -69,11 +71,11 @@ def _parse(
     for gaps in [None, USUAL_GAPS]:
         with suppress(pl.exceptions.PolarsError):
             return pl.read_csv(
-                data,
+                cast(bytes, layout.source.content),
                 schema=schema,
                 columns=wanted if len(wanted) < len(schema) else None,
                 has_header=False,
-                skip_lines=len(layout.lines_above()),
+                skip_lines=above,
                 separator=layout.separator,
                 decimal_comma=decimal == ",",
                 null_values=gaps,

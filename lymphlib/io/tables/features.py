@@ -1,9 +1,8 @@
 """A table's columns of text, as the user's options refer to them."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,6 @@ from lymphlib.errors import InputError, name_some
 from lymphlib.io.tables.cells import find_decimal, header_key, is_gap, lone_number, to_number
 
 Names = str | Sequence[str]
-
-
-@cache
-def human_genes() -> frozenset[str]:
-    """The symbols of human genes, present and former, in capitals."""
-    lines = Path(__file__).with_name("human_genes.txt").read_text(encoding="ascii").splitlines()
-    return frozenset(symbol for line in lines if line[0] != "#" for symbol in line.split())
 
 
 def listed(names: Names | None) -> list[str]:
@@ -33,16 +25,34 @@ def is_named(column: str, name: str) -> bool:
     return (header_key(column) or column) == (header_key(name) or name)
 
 
-def find_column(columns: Iterable[str], name: str, asked_by: str) -> str:
+def are_among(names: Collection[str], wanted: Names | None) -> np.ndarray:
+    """Which names a user means, in any case. A star stands for any text.
+
+    >>> are_among(["S1_FPKM", "S1", "GC (%)"], ["*_fpkm", "gc (%)"]).tolist()
+    [True, False, True]
+    """
+    if not wanted:
+        return np.zeros(len(names), dtype=bool)
+    choices = (re.escape(name).replace(r"\*", ".*") for name in listed(wanted))
+    pattern = re.compile("|".join(choices), re.IGNORECASE)
+    return np.array([bool(pattern.fullmatch(name)) for name in names], dtype=bool)
+
+
+def find_column(columns: Collection[str], name: str, asked_by: str) -> str:
     """The column that a user named, in whatever case and punctuation."""
-    columns = list(columns)
-    found = [c for c in columns if c == name]
-    found = found or [c for c in columns if is_named(c, name)]
+    found = [name] if name in columns else [c for c in columns if is_named(c, name)]
     if len(found) != 1:
-        raise InputError(
-            f"{asked_by}: there is no column {name!r}, only {name_some(columns, most=20)}."
-        )
+        raise InputError(f"{asked_by}: there is no column {name!r}, only {name_some(columns, 20)}.")
     return found[0]
+
+
+def only_one(found: list[str], role: str, answer: str, among: Iterable[str] = ()) -> str:
+    """The column that fills a role. If two could, or none `among` them all, the user is asked."""
+    if len(found) == 1:
+        return found[0]
+    choices = name_some((column or "the row names" for column in found or among), 12)
+    doubt = "could be" if found else "is not plainly any of"
+    raise InputError(f"{role} {doubt} {choices}. {answer}")
 
 
 def says(column: pd.Series, value: str) -> pd.Series:

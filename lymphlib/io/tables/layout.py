@@ -1,14 +1,14 @@
 """Find a table in a file: its separator, its header and where its rows start."""
 
 import csv
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
+from statistics import mode
 
 from lymphlib.errors import InputError, counted
 from lymphlib.io.tables.cells import find_decimal, is_number, tidy
-from lymphlib.io.tables.names import names_genes, names_samples
+from lymphlib.io.tables.names import names_ids
 from lymphlib.io.tables.text import Source
 from lymphlib.io.tables.unread import refuse_unread
 
@@ -23,6 +23,7 @@ PEEK = 200  # Cells of a row that are enough to tell what kind of row it is.
 class Layout:
     """`head` holds the file's first rows, and the table's own begin at number `start`."""
 
+    name: str
     source: Source
     separator: str
     head: list[list[str]]
@@ -31,22 +32,13 @@ class Layout:
     notes: list[str]
 
     @property
-    def name(self) -> str:
-        return self.source.name
-
-    @property
     def first_rows(self) -> list[list[str]]:
-        return [row for row in self.head[self.start :] if _is_filled(row)]
-
-    def lines_above(self) -> list[str]:
-        """The lines of text before the table's first row."""
-        breaks = sum("".join(row).count("\n") for row in self.head[: self.start])
-        return list(islice(self.source.lines(), self.start + breaks))
+        return list(filter(_width, self.head[self.start :]))
 
     def headless(self) -> list[str]:
         """What was taken for the header, as the first row of a format that has no header."""
         row = self.head[self.start - 1]
-        return [cell.strip() for cell in row[: max(1, _width(row))]]
+        return [cell.strip() for cell in row[: _width(row)]]
 
     def headed(self, header: list[str], start: int | None = None) -> "Layout":
         """The table under another header. Unless `start` says otherwise, ours was its first row."""
@@ -55,25 +47,25 @@ class Layout:
 
     def rows(self) -> Iterator[list[str]]:
         """The table's rows, without empty ones, comments and repeats of the header."""
-        for row in islice(_split(self.source, self.separator), self.start, None):
-            if self.separator and "\n" in "".join(row):
+        every_row = split_rows(self.source.lines(), self.separator, self.name)
+        for row in islice(every_row, self.start, None):
+            if "\n" in "".join(row):
                 self._check_line_breaks(row)
-            if _is_filled(row) and row != self.header:
+            if _width(row) and row != self.header:
                 is_comment = row[0].startswith("#") and _width(row) < len(self.header) / 2 + 1
                 if not is_comment or any(map(is_number, row[1:])):
                     yield row
 
-    def decimal(self, stated: str | None, cells: Iterable[str]) -> str:
+    def decimal(self, stated: str | None, cells: Sequence[str]) -> str:
         """The decimal mark: the one stated, else the one that `cells` use."""
         if stated not in {None, *DECIMAL_MARKS}:
             raise InputError(f"The decimal mark is 'point' or 'comma', not {stated!r}.")
-        if not self.separator:  # A sheet's numbers have a point, unless they were typed as text.
-            cells = list(cells)
-            if any("." in cell and is_number(cell) and "," not in cell for cell in cells):
-                return "."
+        # A sheet's numbers have a point, unless they were typed as text.
+        if self.source.is_sheet and any("." in c and is_number(c) and "," not in c for c in cells):
+            return "."
         if stated:
             return DECIMAL_MARKS[stated]
-        others = chain.from_iterable(self.first_rows) if self.separator else ()
+        others = () if self.source.is_sheet else chain(*self.first_rows)
         return find_decimal(cells, self.separator, self.name, others)
 
     def _check_line_breaks(self, row: list[str]) -> None:
@@ -81,33 +73,32 @@ class Layout:
         lines = [line.split(self.separator) for line in self.separator.join(row).splitlines()]
         are_rows = 2 * sum(len(line) >= len(self.header) for line in lines) > len(lines) > 1
         if are_rows and (len(lines) > 2 or any(map(is_number, lines[1]))):
-            raise InputError(
-                f"In {self.name}, a quote in the row of {lines[0][0][:20]} stays open."
-            )
+            raise InputError(f"In {self.name}, a quote in the row of {lines[0][0]} stays open.")
 
 
 def find_layout(source: Source) -> Layout:
     """Look at the first rows. A header that is one field short, as R writes it, is padded."""
     refuse_unread(source.first_line()[:100].encode(), source.name)
     lines = _first_lines(source)
-    if not any(map(str.strip, lines)):
+    separator = "\t" if source.is_sheet else _separator(lines)
+    head = list(islice(split_rows(source.lines(), separator, source.name), len(lines)))
+    filled = [at for at, row in enumerate(head) if _width(row)]
+    if not filled:
         raise InputError(f"{source.name} is empty.")
-    separator = _separator(lines) if isinstance(source.content, bytes) else ""
-    head = list(islice(_split(source, separator), len(lines)))
-    at = _header_position(head)
-    header = [tidy(cell) for cell in head[at]]
-    below = [row for row in head[at + 1 :] if _is_filled(row)]
+    at = _header_position(head, filled)
+    header, below = list(map(tidy, head[at])), list(filter(_width, head[at + 1 :]))
     if not below:
         raise InputError(f"{source.name} has no rows below its header.")
     header[0] = header[0].lstrip("# ")
+    are_wider = 2 * sum(_width(row) == _width(header) + 1 for row in below) > len(below)
+    if header[0] and not header[-1] and are_wider:  # A spreadsheet pads R's header on the right.
+        header.pop()
     one_longer = [row for row in below if len(row) == len(header) + 1]
     if 2 * len(one_longer) > len(below) and any(row[-1].strip() for row in one_longer):
-        header = ["", *header]
-    elif header[0] and not header[-1] and _shifted(header, below):
-        header = ["", *header[:-1]]
-    skipped = sum(map(_is_filled, head[:at]))
+        header.insert(0, "")
+    skipped = filled.index(at)
     notes = [f"Skipped {counted(skipped, 'line')} above the header."] if skipped else []
-    return Layout(source, separator, head, header, at + 1, notes)
+    return Layout(source.name, source, separator, head, header, at + 1, notes)
 
 
 def _first_lines(source: Source) -> list[str]:
@@ -136,12 +127,6 @@ def split_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[list
         raise InputError(f"{name} can't be read: {error}.") from error
 
 
-def _split(source: Source, separator: str) -> Iterator[list[str]]:
-    if isinstance(source.content, list):
-        return iter(source.content)
-    return split_rows(source.lines(), separator, source.name)
-
-
 def _separator(head: list[str]) -> str:
     """The mark that is in most lines. Between several, such as "," and ";", clevercsv decides."""
     lines = [line[:3000].strip(" \n") for line in head if line.strip() and line[0] != "#"]
@@ -155,48 +140,27 @@ def _separator(head: list[str]) -> str:
     return (dialect and dialect.delimiter) or marks[0]
 
 
-def _is_filled(row: list[str]) -> bool:
-    return any(map(str.strip, row))
-
-
-def _count_filled(row: list[str]) -> int:
-    return sum(map(bool, map(str.strip, row)))
-
-
 def _width(row: list[str]) -> int:
     """The length of a row without the empty cells at its end."""
     return next((at + 1 for at in reversed(range(len(row))) if row[at].strip()), 0)
 
 
-def _shifted(header: list[str], below: list[list[str]]) -> bool:
-    """Whether a spreadsheet has padded R's short header on the right."""
-    full = [row for row in below if _width(row) == len(header)]
-    return _width(header) == len(header) - 1 and 2 * len(full) > len(below)
-
-
-def _header_position(rows: list[list[str]]) -> int:
+def _header_position(rows: list[list[str]], filled: list[int]) -> int:
     """The first row about as full as the table, unless it is a comment or a title."""
-    filled = [at for at, row in enumerate(rows) if _is_filled(row)]
-    if not filled:
-        return 0
-    width = Counter(_width(rows[at]) for at in filled[len(filled) // 2 :]).most_common(1)[0][0]
-    candidates = [
-        at
-        for at in filled
-        if _width(rows[at]) >= width - 1 and 2 * _count_filled(rows[at]) >= width
-    ]
-    for at, following in pairwise(candidates):
+    width = mode(_width(rows[at]) for at in filled[len(filled) // 2 :])
+    wide = [at for at in filled if _width(rows[at]) >= width - 1]
+    full = [at for at in wide if 2 * sum(map(bool, map(str.strip, rows[at]))) >= width]
+    for at, following in pairwise(full):
         if not _is_above_header(rows[at], rows[following], is_apart=following > at + 1):
             return at
-    return candidates[-1] if candidates else filled[0]
+    return full[-1] if full else filled[0]
 
 
 def _is_above_header(row: list[str], following: list[str], is_apart: bool) -> bool:
     """Whether a row that is wide enough to be the header is a title, a comment or group labels."""
     is_narrower = _width(row) < _width(following)
-    if is_narrower and _count_filled(row) == 1 and len(row) == len(following):
-        return True
-    if _names_ids(following[0]) and not any(map(_names_ids, row[:PEEK])):
+    is_padded_title = _width(row) == 1 and is_narrower and len(row) == len(following)
+    if is_padded_title or (names_ids(following[0]) and not any(map(names_ids, row[:PEEK]))):
         return True
     if any(map(is_number, following[:PEEK])):
         return row[0].startswith("#") and following[0].startswith("#")
@@ -204,7 +168,3 @@ def _is_above_header(row: list[str], following: list[str], is_apart: bool) -> bo
     are_groups = 2 * len(set(labels)) < len(labels) and len(set(names)) == len(names)
     is_title = is_narrower and (is_apart or " " in row[0].strip())
     return are_groups or is_title or row[0].startswith("#")
-
-
-def _names_ids(cell: str) -> bool:
-    return names_genes(cell) or names_samples(cell)

@@ -1,14 +1,15 @@
 """Tell genes from samples by their names."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from lymphlib.genes import name_parts
 from lymphlib.io.tables.cells import header_key
-from lymphlib.io.tables.features import Names, listed
 
 PEEK = 1000  # Names that are enough to tell what kind a list holds.
 # These match a column's `header_key`.
@@ -25,7 +26,7 @@ SAMPLE_HEADER = re.compile(
 EVENT_HEADER = re.compile(r"(chromosome )?(events?|arms?|aberrations?|alterations?|drivers?)")
 # Columns of numbers that describe a gene or a patient, and measure no expression.
 DESCRIPTIVE = re.compile(
-    r"description|desc|title|gene (title|name|type|biotype)|chr|chrom|chromosome|strand"
+    r"description|desc|title|gene (title|type|biotype)|chr|chrom|chromosome|strand"
     r"|(gene |effective |transcript )?(start|end|length)|gweight|gorder"
     r"|age|sex|gender|batch|class|label|cluster|group|subtype|stage|ipi|time|event|status"
     r"|(os|pfs)( (time|status|event|days|months|years))?"
@@ -55,23 +56,19 @@ COMMON_GENES = frozenset(
     PTEN PTPN1 PTPRC SERPINA9 SH3BP5 STAT3 TNFAIP3 TP53 XBP1 XIST""".split()  # noqa: SIM905
 )
 GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{11}.*|.+_[AS]T|ILMN_\d+|A_\d+_P\d+|[NX][MR]_\d+.*", re.I)
-SAMPLE_ID = re.compile(r"GSM\d+.*|TCGA[-._].+|[SE]RR\d+.*|(sample|patient|case|tumou?r).*", re.I)
-ARM = re.compile(r"(?<![a-z\d])(chr)?(\d\d?|[xy])[pq](?![a-z])", re.I)
+NUMBERED = re.compile(r"([^\W\d_]*).*\d")  # The group holds the letters that a name starts with.
 NUMBER_OF = re.compile(r"(n|N|[Nn]um|[Nn]umber|[Nn]o)[_. ]+[a-z]|#")
-SERIAL = re.compile(r"(\D*)\d+")
 
 
-def are_among(names: Collection[str], wanted: Names | None) -> np.ndarray:
-    """Which names a user means, in any case. A star stands for any text.
+@cache
+def human_genes() -> frozenset[str]:
+    """The symbols of human genes, present and former, in capitals."""
+    lines = Path(__file__).with_name("human_genes.txt").read_text(encoding="ascii").splitlines()
+    return frozenset(symbol for line in lines if line[0] != "#" for symbol in line.split())
 
-    >>> are_among(["S1_FPKM", "S1", "GC (%)"], ["*_fpkm", "gc (%)"]).tolist()
-    [True, False, True]
-    """
-    if not wanted:
-        return np.zeros(len(names), dtype=bool)
-    choices = (re.escape(name).replace(r"\*", ".*") for name in listed(wanted))
-    pattern = re.compile("|".join(choices), re.IGNORECASE)
-    return np.array([bool(pattern.fullmatch(name)) for name in names], dtype=bool)
+
+def is_gene(name: str) -> bool:
+    return bool(GENE_ID.fullmatch(name)) or name.upper() in human_genes()
 
 
 def count_genes(names: Iterable[str], *, ids: bool = True) -> int:
@@ -99,11 +96,6 @@ def is_trait(name: str) -> bool:
     return bool(TRAIT_WORD.search(words) or DESCRIPTIVE.fullmatch(key) or NUMBER_OF.match(name))
 
 
-def look_like_arms(names: Sequence[str]) -> bool:
-    """Whether a quarter of the names mention a chromosome's arm."""
-    return 4 * sum(bool(ARM.search(name)) for name in names[:PEEK]) > len(names[:PEEK])
-
-
 def names_genes(header: object) -> bool:
     """Whether a column's header, such as "Hugo_Symbol", says that it holds genes' names."""
     return bool(GENE_HEADER.fullmatch(header_key(header)))
@@ -114,17 +106,43 @@ def names_samples(header: object) -> bool:
     return bool(SAMPLE_HEADER.fullmatch(header_key(header)))
 
 
-def look_like_samples(names: Sequence[str]) -> bool:
-    """Whether most names are accessions of samples, or start with a word such as "patient"."""
-    return 2 * sum(bool(SAMPLE_ID.fullmatch(name)) for name in names[:PEEK]) > len(names[:PEEK])
+def names_ids(header: object) -> bool:
+    return names_genes(header) or names_samples(header)
 
 
-def are_serial(names: Sequence[str]) -> bool:
-    """Whether the names are numbered as samples are: S1, S2, S7, or 1, 2, 3."""
-    stems = Counter(found[1].lower() for found in map(SERIAL.fullmatch, names) if found)
-    if stems.total() < len(names) or len(stems) > 3:
-        return False
-    if "" in stems:
-        numbers = [int(name) for name in names if name.isdigit()]
-        return max(numbers) - min(numbers) < 2 * len(names)
-    return not any(re.match(r"[ge][\W_]*$|.*(gene|probe|feature|event)", stem) for stem in stems)
+def gene_merit(header: object, names: Iterable[str]) -> tuple[bool, bool, bool]:
+    """Known symbols go before a header that says "symbol", and that before one of ids."""
+    says_symbol = names_genes(header) and "symbol" in header_key(header)
+    return count_genes(names, ids=False) > 0, says_symbol, names_genes(header)
+
+
+def gene_column(text: pd.DataFrame) -> int:
+    """The place of the column that names genes best."""
+    merits = [gene_merit(header, cells.dropna()) for header, cells in text.items()]
+    return merits.index(max(merits))
+
+
+def sample_column(text: pd.DataFrame, first: str) -> list[int]:
+    """A column such as "sample"; else the table's `first`; else one of distinct names; or none."""
+    headed, others = [], []
+    for at, (header, cells) in enumerate(text.items()):
+        is_first = header == first and (cells.is_unique or not is_descriptive(header))
+        if names_samples(header):
+            headed.append((not cells.is_unique, at))
+        elif is_first or (cells.is_unique and not is_trait(header)):
+            others.append((not header and counts_rows(cells), at))
+    return [at for _, at in sorted(headed or others)[:1]]
+
+
+def numbered_alike(names: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+    """Which samples are of a series such as P1, P2, P3; and which are not numbered as those are."""
+    series = names.str.lower().str.extract(NUMBERED, expand=False)
+    in_series = np.asarray(series.map(series.value_counts()) >= max(2, len(names) / 10))
+    # Beside P1 and P2, Control1 is named as a sample is, and log2_length is not.
+    numbering = r"\d$" if names[in_series].str.contains(r"\d$").all() else r"\d"
+    return in_series, ~(in_series | names.str.contains(numbering))
+
+
+def counts_rows(cells: pd.Series) -> bool:
+    """Whether a column only numbers the rows, from 1 as R does or from 0 as pandas does."""
+    return any(list(cells) == list(map(str, range(first, first + len(cells)))) for first in (0, 1))

@@ -1,7 +1,7 @@
 """Small tables, read as text: clinical data, events, effects, annotation."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import filterfalse, islice
@@ -31,13 +31,16 @@ class Reading:
 
 @dataclass(frozen=True)
 class Table:
-    """`cells` holds text, with None for gaps. `notes` says what was done so far."""
+    """`cells` holds text, with None for gaps. `decimal` finds the decimal mark of some cells.
+
+    `legend` is any text of a clinical table's file that codes death as 0, against custom.
+    """
 
     name: str
     cells: pd.DataFrame
     notes: list[str]
-    layout: Layout | None = None
-    decimal: str | None = None
+    decimal: Callable[[Sequence[str]], str] = lambda cells: "."
+    legend: str = ""
 
     def columns_like(self, pattern: str) -> list[str]:
         """The columns whose `header_key` matches a regular expression."""
@@ -46,12 +49,6 @@ class Table:
     def column(self, name: str) -> str:
         """The column that a user named, in whatever case and punctuation."""
         return find_column(self.cells, name, self.name)
-
-    def name_in_file(self, column: str) -> str:
-        """A column's name without the number that tells it from an earlier one of that name."""
-        if self.layout is None or column in self.layout.header:
-            return column
-        return column.rpartition(" (")[0]
 
     def only_rows(self, chosen: pd.Series | np.ndarray) -> "Table":
         """The rows at which `chosen` is true."""
@@ -67,8 +64,7 @@ class Table:
         """These columns as numbers. `labels` names the rows, in the result and in a message."""
         text = self.cells[columns].set_axis(pd.Index(labels)).fillna("")
         cells = text.to_numpy()
-        mark = self.layout.decimal(self.decimal, cells.flat[:50_000]) if self.layout else "."
-        values = map_cells(partial(to_number, decimal=mark), cells)
+        values = map_cells(partial(to_number, decimal=self.decimal(cells.flat[:50_000])), cells)
         wrong = np.argwhere(np.equal(values, np.array(None)))
         if len(wrong):
             row, column = wrong[0]
@@ -93,7 +89,7 @@ def table_from(layout: Layout, decimal: str | None = None, only: Sequence[str] =
     at = [at for at, column in enumerate(layout.header) if column in only or not only]
     cells, _, notes = read_columns(layout, as_word, at, [])
     header = [layout.header[column] for column in at]
-    return Table(layout.name, _named(cells, header), notes, layout, decimal)
+    return Table(layout.name, _named(cells, header), notes, partial(layout.decimal, decimal))
 
 
 def _named(cells: np.ndarray, header: list[str]) -> pd.DataFrame:
@@ -101,5 +97,5 @@ def _named(cells: np.ndarray, header: list[str]) -> pd.DataFrame:
     used = [at for at, name in enumerate(header) if name or any(cells[:, at])]
     names = pd.Series(header, dtype=object)[used]
     repeat = names.groupby(names).cumcount()
-    names = names.where(repeat == 0, names + " (" + (repeat + 1).astype(str) + ")")
+    names = names.where(repeat == 0, names + " (copy " + (repeat + 1).astype(str) + ")")
     return pd.DataFrame(cells[:, used], columns=list(names), dtype=object)

@@ -1,4 +1,4 @@
-"""Open any file: as text, gzipped or not; as the rows of a sheet; or as the table of an R file."""
+"""Open any file: as text, gzipped or not; as a sheet's text; or as the table of an R file."""
 
 import codecs
 import gzip
@@ -33,32 +33,26 @@ R_FILES = {".rda", ".rdata", ".rds"}
 
 @dataclass(frozen=True)
 class Source:
-    """What a file holds: text as UTF-8 with plain line ends, a sheet's rows, or a DataFrame."""
+    """What a file holds: text as UTF-8 with plain line ends, or a DataFrame."""
 
     name: str
-    content: bytes | list[list[str]] | pd.DataFrame
+    content: bytes | pd.DataFrame
+    is_sheet: bool = False
 
     def lines(self) -> Iterator[str]:
         """For formats that are defined line by line. A DataFrame has no lines."""
-        if isinstance(self.content, bytes):
-            return io.TextIOWrapper(io.BytesIO(self.content), "utf-8", "replace", newline="\n")
-        rows = self.content if isinstance(self.content, list) else []
-        return ("\t".join(row) + "\n" for row in rows)
+        text = self.content if isinstance(self.content, bytes) else b""
+        return io.TextIOWrapper(io.BytesIO(text), "utf-8", "replace", newline="\n")
 
     def first_line(self) -> str:
         """The first line that isn't blank."""
         return next(filter(str.strip, self.lines()), "")
 
 
-def name_of(source: TableSource) -> str:
-    """What messages call a file."""
-    return "the table" if isinstance(source, pd.DataFrame) else Path(source).name
-
-
 def load(source: TableSource) -> Source:
     """What a file holds. ``book.xlsx#Sheet`` names one sheet of a workbook."""
     if isinstance(source, pd.DataFrame):
-        return Source(name_of(source), source)
+        return Source("the table", source)
     file, sheet = Path(source).expanduser(), None
     if "#" in file.name and not file.exists():
         stem, _, sheet = str(file).rpartition("#")
@@ -67,27 +61,27 @@ def load(source: TableSource) -> Source:
         problem = "is not a regular file" if file.exists() else "does not exist"
         raise InputError(f"{source} {problem}.")
     try:
-        return Source(name_of(source), _content(file, sheet))
+        return _opened(file, sheet, Path(source).name)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{file.name} is cut off or damaged: {error}.") from error
     except OSError as error:
         raise InputError(f"{file.name} can't be read: {error}.") from error
 
 
-def _content(file: Path, sheet: str | None) -> bytes | list[list[str]] | pd.DataFrame:
+def _opened(file: Path, sheet: str | None, name: str) -> Source:
     is_r = file.suffix.lower() in R_FILES
     _check_size(file, file.stat().st_size, MOST_R_BYTES if is_r else MOST_BYTES)
     if is_r:
-        return _r_table(file)
+        return Source(name, _r_table(file))
     data = file.read_bytes()
     if data.startswith(GZIP_MARK):
         data = _unpacked(data, file)
     if not data.startswith(b"^"):  # A SOFT file is read for its platform, and refused elsewhere.
         refuse_unread(data[:1000], file.name)
     if data.startswith(WORKBOOK_MARKS):
-        return read_sheet(data, sheet, file.name)
+        return Source(name, read_sheet(data, sheet, file.name), is_sheet=True)
     data = _as_utf8(data, file.name).removeprefix(codecs.BOM_UTF8)
-    return _with_plain_line_ends(data) if b"\r" in data else data
+    return Source(name, _with_plain_line_ends(data) if b"\r" in data else data)
 
 
 def _check_size(file: Path, size: int, most: int) -> None:

@@ -1,5 +1,6 @@
 """The cells of a workbook's one table: xlsx, xlsb, xls or ods."""
 
+import csv
 import io
 import zipfile
 from datetime import date
@@ -10,8 +11,8 @@ WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MOST_WORKBOOK_BYTES = 10**9  # Unpacked. A workbook is held in memory whole.
 
 
-def read_sheet(data: bytes, sheet: str | None, name: str) -> list[list[str]]:
-    """The rows of the named sheet, or else of the only sheet with a table."""
+def read_sheet(data: bytes, sheet: str | None, name: str) -> bytes:
+    """The named sheet, or else the only sheet with a table, as text with tabs."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -21,9 +22,7 @@ def read_sheet(data: bytes, sheet: str | None, name: str) -> list[list[str]]:
                     raise InputError(f"{name} is past the limit of 1 GB, once it is unpacked.")
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             if sheet is not None and sheet not in book.sheet_names:
-                raise InputError(
-                    f"{name} has no sheet {sheet}, only {name_some(book.sheet_names)}."
-                )
+                raise InputError(f"{name} has only the sheets {name_some(book.sheet_names)}.")
             wanted = [sheet] if sheet else book.sheet_names
             sheets = [book.get_sheet_by_name(one, load_merged_cells=False) for one in wanted]
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -37,7 +36,9 @@ def read_sheet(data: bytes, sheet: str | None, name: str) -> list[list[str]]:
             f"{name} has tables on several sheets: {name_some(t.name for t in tables)}. "
             f"Name one, as in '{name}#{tables[0].name}'."
         )
-    return [list(map(_cell, row)) for row in tables[0].iter_rows() if any(row) or 0 in row]
+    rows, text = (row for row in tables[0].iter_rows() if any(row) or 0 in row), io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
 
 
 def _cell(cell: object) -> str:

@@ -82,7 +82,7 @@ def test_extreme_and_missing_p_values():
 
 def test_two_columns_that_could_be_the_error():
     table = pd.DataFrame({"dog": EFFECT, "human": EFFECT, "dog SE": 1, "dog SEM": 2}, GENES)
-    with pytest.raises(InputError, match="could be in dog SE, dog SEM"):
+    with pytest.raises(InputError, match="could be dog SE, dog SEM"):
         io.read_effects(table)
     assert_allclose(io.read_effects(table, ignore="dog SEM")["animal_se"], 1)
 
