@@ -77,11 +77,9 @@ def events_from_cgh(strings: pd.Series) -> pd.DataFrame:
 
 def string_column(table: Table) -> str | None:
     """The column with the most CGH strings, if any has one."""
-    counts = {
-        name: sum(bool(STRING.search(cell)) for cell in column.dropna().unique())
-        for name, column in table.cells.items()
-    }
-    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+    distinct = filter(None, pd.unique(table.cells.to_numpy().ravel()))
+    strings = list(filter(STRING.search, distinct))
+    return table.cells.isin(strings).sum().idxmax() if strings else None
 
 
 def strings_by_tumour(table: Table) -> pd.Series:

@@ -33,7 +33,8 @@ def read_regular(
     may_be_grouped = decimal == "," and re.search(rb"\.\d{3}", data)  # polars would read 1.234.
     if may_be_grouped or n_rows * width > len(data) or n_rows > most_rows:
         return None
-    if width > 1000 * n_rows:  # polars takes 3 kB for a column, which a few rows don't repay.
+    # A column costs polars 3 kB, and one of text a millisecond, which a few rows don't repay.
+    if width > 1000 * n_rows or len(text_at) > max(n_rows, 1000):
         return None
     import polars as pl
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import filterfalse, islice
 
 from lymphlib.errors import InputError
@@ -27,6 +28,7 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip(" \t\n\ufeff\u200b")
 
 
+@lru_cache(maxsize=2**16, typed=True)
 def header_key(name: object) -> str:
     """A column's name as lower-case words, for comparing.
 
