@@ -209,5 +209,8 @@ def _with_plain_marks(column: pd.Series, table: Table) -> pd.Series:
 
 def _table(source: FilePath | pd.DataFrame, decimal: str | None) -> Table:
     opened = load(source)
-    table = read_table(series_samples(opened) if is_series(opened) else opened, decimal)
-    return replace(table, name=opened.name, legend=unusual_legend(opened.lines()))
+    if is_series(opened):
+        description = (line for line in opened.lines() if line.startswith("!"))
+        table, legend = read_table(series_samples(opened)), unusual_legend(description)
+        return replace(table, name=opened.name, legend=legend)
+    return replace(read_table(opened, decimal), legend=unusual_legend(opened.lines()))

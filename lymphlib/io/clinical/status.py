@@ -16,6 +16,7 @@ YES, NO = ["yes", "y", "true"], ["no", "n", "false"]
 # In a legend, such as "1 = dead, 0 = alive", all codes stand before their words, or all after.
 CODE, WORD = r"(?P<code>\d|[a-z])", rf"(?P<word>{DEAD}|{ALIVE}|event|yes|no)"
 LEGENDS = [rf"\b{CODE} {WORD}\b", rf"\b{WORD} {CODE}\b"]
+# Outside the header, as in "1 = alive" or "dead (0)", we can't tell which column a legend means.
 UNUSUAL = "|".join(
     rf"\b{code} ?([=:–-]|means|for|if) ?({words})\b|\b({words}) ?[=(] ?{code}\b"
     for code, words in [(1, "alive|living"), (0, DEAD)]
@@ -79,7 +80,7 @@ def read_status(
     told = set(placed.values())
     if len(others) == len(unknown) == len(told) == 1:  # The one code that is left is the other.
         meanings[unknown[0]] = not told.pop()
-    elif overall and table.legend and not placed:
+    elif overall and table.legend and not placed and others & {"0", "1"}:
         where += f", beside the words '{table.legend}',"
     else:
         usual = _usual_codes(header)

@@ -49,7 +49,8 @@ def read_call_table(table: Table, events_in: str | None, also: AlsoCount) -> Eve
     traits = text.loc[:, ~is_event & ~text.columns.duplicated()].rename_axis(columns=None)
     if not is_event.any():
         raise InputError(f"{table.name} holds traits, but no events: {name_some(traits)}.")
-    if unused := [*traits, *others]:
+    unused = [*traits, *others]
+    if unused:
         notes.append(f"Set aside what is no event or no tumour: {name_some(unused, 20)}.")
     numbers = also.read(cells.loc[:, is_event].rename_axis(columns="event"), table.name, notes)
     large = numbers.columns[(numbers.abs() > HIGHEST_GRADE).any()]
@@ -74,18 +75,20 @@ def share_of_calls(cells: pd.DataFrame) -> np.ndarray:
 
 def tumour_names(table: Table, text: pd.DataFrame) -> pd.Index:
     """The column of `text` that names the rows, under its header; or else the rows' numbers."""
-    for at in sample_column(text, table.cells.columns[0]):
-        names = text.iloc[:, at]
-        if names.isna().any():
-            raise InputError(f"In {table.name}, row {names.isna().argmax() + 1} has no name.")
-        return pd.Index(names)
-    return pd.Index([str(row + 1) for row in range(len(text))], name="tumour")
+    found = sample_column(text, table.cells.columns[0])
+    if not found:
+        return pd.Index([str(row + 1) for row in range(len(text))], name="tumour")
+    names = text.iloc[:, found[0]]
+    if names.isna().any():
+        raise InputError(f"In {table.name}, row {names.isna().argmax() + 1} has no name.")
+    return pd.Index(names)
 
 
 def _by_tumour(table: Table, events_in: str | None, notes: list[str]) -> pd.DataFrame:
     """The cells with a row for each tumour. If events were rows, their heading names the axis."""
     cells, shares, first = table.cells, share_of_calls(table.cells), table.cells.iloc[:, 0]
-    shares[0] *= not first.nunique() == first.count() > HIGHEST_GRADE + 3  # Numeric ids.
+    if first.nunique() == first.count() > HIGHEST_GRADE + 3:  # Its numbers are ids.
+        shares[0] = 0
     calls = cells.loc[:, shares > 0.5]
     if calls.columns.empty:
         raise InputError(
@@ -103,7 +106,8 @@ def _by_tumour(table: Table, events_in: str | None, notes: list[str]) -> pd.Data
         return cells.drop(columns=names.name, errors="ignore")
     # A tumour whose calls are mostly in unknown words must not pass for a note on the events.
     is_tumour = (shares > 0.5) | ((shares > 0) & (cells.nunique() < cells.count()).to_numpy())
-    if described := list(cells.columns[~is_tumour].difference([names.name])):
+    described = [column for column in cells.columns[~is_tumour] if column != names.name]
+    if described:
         notes.append(f"Set aside what describes the events: {name_some(described, 20)}.")
     return cells.loc[:, is_tumour].T
 

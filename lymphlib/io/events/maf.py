@@ -21,7 +21,8 @@ from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Table, table_from
 
 MAF_COLUMNS = {"hugo symbol", "tumor sample barcode", "variant classification"}
-ALSO_READ = {"mutation status", "chromosome", "start position", "filter", "t alt count"}
+SCREENS = {"mutation status", "validation status", "filter", "t alt count"}
+ALSO_READ = SCREENS | {"chromosome", "start position"}
 
 
 def maf_columns(header: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Which columns of a table of calls are events. A name counts if we know it, or are told."""
+"""Which names in a table of calls are tumours' and events'. One counts if known, or if told."""
 
 import re
 from collections.abc import Callable
@@ -90,7 +90,8 @@ def are_events(
         is_event |= dict.fromkeys(names[~known], False)
         is_event |= dict.fromkeys(names[are_grades & ~known & ~traits], None)
     problem = f"In {where}, these hold calls, but are no gene or region that we know"
-    return names.map(also.placed(is_event, problem)).to_numpy(dtype=bool) & cells.any().to_numpy()
+    is_empty = cells.isna().all().to_numpy()
+    return names.map(also.placed(is_event, problem)).to_numpy(dtype=bool) & ~is_empty
 
 
 def _form(name: str) -> str:

@@ -17,13 +17,15 @@ CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
 FIRST_ROWS = 1000  # Enough to tell what a column holds.
 NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
 VARIANT_TYPES = r"[sdtmo]n[vp]|indel|ins(ertion)?|del(etion)?|het(erozygous)?|hom(ozygous)?|[acgt]+"
-SYNONYMOUS = re.compile(r"\bp\.\(?([A-Za-z]+)\d+(=|%3D|\1)\)?$")  # HGVS writes p.Pro72= or p.P72P.
+PROTEIN = re.compile(r"\bp\.\(?([A-Za-z]+)\d+")  # HGVS's notation, as in p.Leu265Pro.
+SYNONYMOUS = re.compile(PROTEIN.pattern + r"(=|%3D|\1)\)?$")  # As in p.Pro72= or p.P72P.
 # The MAF's words. cBioPortal takes the last three for no mutation.
 SOMATIC = r"(\w+ )?somatic( \w+)?"
 NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|none|wild ?type"
 # A screen is a column that tells true somatic variants from others. It has a pattern for the codes
 # that pass, and one for those that fail. Pipelines differ on which filters rule a variant out.
 ORIGIN, FILTER = (SOMATIC, NOT_SOMATIC), (r"pass(ed)?", "")
+VALIDATION = r"(?!invalid).*", "invalid"
 SUPPORT = rf".*[1-9].*|{VARIANT_TYPES}|{PRESENT}", rf"0( 0+)?|{ABSENT}"  # 0, 0.0 or 0/0.
 SUPPORT_HEADER = r"gt|genotype|(t |tumou?r )?(vaf|alt (count|reads))|variant allele fr\w+"
 
@@ -91,8 +93,8 @@ def which_count(
     columns = class_columns(others)
     why = " These are not known to change the protein; --all-variants keeps them."
     if not columns:
-        for column, cells in [] if all_variants else others.cells.items():
-            if cells.head(FIRST_ROWS).str.contains(r"\bp\.\(?[A-Z]", na=False).any():
+        for column, cells in others.cells.items():
+            if not all_variants and any(map(PROTEIN.search, cells.dropna().head(FIRST_ROWS))):
                 leave_out(cells, column, lambda cell: not SYNONYMOUS.search(cell), why)
         return counts, pd.Categorical.from_codes(np.full(len(counts), -1), list(KINDS))
     classes = others.cells[columns[0]].fillna("")
@@ -140,6 +142,7 @@ def _screens(others: Table) -> dict[str, tuple[str, str]]:
         return bool(keys & {"somatic", "germline"}) or (is_maf and (cells != "None").any())
 
     named = dict.fromkeys(others.columns_like("filters?"), FILTER)
+    named |= dict.fromkeys(others.columns_like("validation status"), VALIDATION)
     named |= dict.fromkeys(others.columns_like(SUPPORT_HEADER), SUPPORT)
     filled_in = {c: screen for c, screen in named.items() if others.cells[c].nunique() > 1}
     return dict.fromkeys(filter(holds_origins, others.cells), ORIGIN) | filled_in

@@ -13,7 +13,7 @@ from lymphlib.io.tables.text import FilePath
 SAMPLED_VALUES = 200_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Hints:
     """What a user has said of a table. Each is a parameter of `read_expression`."""
 

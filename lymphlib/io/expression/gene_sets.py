@@ -30,7 +30,8 @@ def read_gene_sets(path: FilePath) -> dict[str, list[str]]:
     rows = list(dropwhile(lambda row: not any(row), rows))
     if ".gmx" in Path(str(path).lower()).suffixes or _second_line_describes(rows):
         if len(rows) * max(map(len, rows), default=0) > MOST_GMX_CELLS:
-            raise InputError(f"{source.name} has over {MOST_GMX_CELLS:,} cells. Save it as GMT.")
+            limit = f"the limit of {MOST_GMX_CELLS:,} cells for GMX"
+            raise InputError(f"{source.name} is past {limit}. Save it as GMT, a set in each line.")
         rows = list(map(list, zip_longest(*rows, fillvalue="")))
     rows = list(filter(any, rows))
     descriptions = [row[1] for row in rows if len(row) > 1 and row[1] not in row[0]]

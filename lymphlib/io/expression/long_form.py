@@ -40,9 +40,10 @@ def widen(draft: Draft) -> None:
         return
     merits = {header: _merit(header, _names([text[header]], codes[header])) for header in text}
     keys = [key for key in keys if any(merits[key]) or not is_descriptive(key)]
-    gene = max([*keys, *text], key=merits.__getitem__)
-    if gene not in keys:  # Each gene has one row.
+    plausible = [header for header in text if any(merits[header])]
+    if not set(keys).intersection(plausible or keys):  # The genes' names don't recur.
         return
+    gene = max(keys, key=merits.__getitem__)
     keys.sort(key=lambda key: (names_samples(key), codes[key].max()), reverse=True)
     crossing = [key for key in keys if key != gene and _crosses(codes[gene], codes[key], key)]
     sample = stated or crossing[:1]

@@ -81,9 +81,18 @@ def read_expression(
     >>> X.attrs["notes"][0]
     'Read the table: 2 samples × 2 genes, with genes in rows.'
     """
-    labels = ignore, keep, sample_column, value_column
-    hints = Hints(genes_in, scale, annotation, decimal, *labels, missing)
-    return read_alike([source], **vars(hints))[0]
+    return read_alike(
+        [source],
+        genes_in=genes_in,
+        scale=scale,
+        annotation=annotation,
+        decimal=decimal,
+        ignore=ignore,
+        keep=keep,
+        sample_column=sample_column,
+        value_column=value_column,
+        missing=missing,
+    )[0]
 
 
 def read_alike(

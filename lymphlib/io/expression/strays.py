@@ -14,7 +14,14 @@ import pandas as pd
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.expression.draft import Draft, ends
 from lymphlib.io.tables.features import are_among
-from lymphlib.io.tables.names import NUMBERED, is_descriptive, is_gene, is_trait, numbered_alike
+from lymphlib.io.tables.names import (
+    GENE_ID,
+    NUMBERED,
+    is_descriptive,
+    is_gene,
+    is_trait,
+    numbered_alike,
+)
 
 FEWEST_GENES, SAMPLED_GENES = 15, 300
 ENDS = 50  # Traits are pasted before the genes or after them.
@@ -116,7 +123,7 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     low, high = np.nanquantile(some, [0.05, 0.95])
     have_titles = some.columns.str.contains(" ").mean() > 0.5
     # A word is odd among ids and capitals, unless words name genes in the middle too.
-    capitals = np.mean([name.isupper() or (is_gene(name) and not name.istitle()) for name in some])
+    capitals = np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some])
     middle = table.columns[ENDS:-ENDS][:5000]
     words_are_odd = capitals > 0.7 and not any(map(WORDS.fullmatch, middle))
     plain, doubtful = np.zeros((2, table.shape[1]), dtype=bool)
@@ -134,9 +141,8 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
             # Among whole numbers, a trait's values may be just like a gene's.
             is_word = words_are_odd and bool(WORDS.fullmatch(name))
             is_usual = whole_share < 0.5 and low <= np.nanmedian(values) <= high
-            is_odd = (
-                is_other_kind or (is_word and not is_usual) or np.nanmin(values) > 10 * high > 0
-            )
+            towers = np.nanmin(values) > 10 * high > 0  # As a patient's number does over counts.
+            is_odd = is_other_kind or (is_word and not is_usual) or towers
             doubtful[at] = is_odd and not is_gene(name)
     # If most names hold a trait's word, it is part of how the genes are named.
     return plain & (plain.sum() < min(table.shape[1], 2 * ENDS) / 2), doubtful

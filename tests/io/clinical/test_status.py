@@ -76,3 +76,20 @@ def test_survivors_who_were_left_blank_are_not_dropped_unsaid():
 def test_naming_the_events_code_does_not_make_it_a_death():
     found = read("transformed", "1|0|0|1", event="transformed", dead=1)
     assert found.attrs["endpoint"] == "Time to event (years)"
+
+
+ROWS = "id,years,status\na,1,0\nb,2,1\nc,3,1\nd,4,0\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["# coded 0=dead 1=alive\n" + ROWS, ROWS + "Status: alive (1) or not (0),,\n"]
+)
+def test_a_legend_outside_the_header_is_a_question(save, text):
+    with pytest.raises(InputError, match=r"beside the words.*--dead"):
+        read_clinical(save(text), list("abcd"))
+    assert list(read_clinical(save(text), list("abcd"), dead=0)["event"]) == [1, 0, 0, 1]
+
+
+def test_the_usual_legend_outside_the_header_is_no_question(save):
+    found = read_clinical(save("# 0 = alive, 1 = dead\n" + ROWS))
+    assert list(found["event"]) == [0, 1, 1, 0]

@@ -221,3 +221,8 @@ def test_species_are_never_told_by_their_order(save):
 def test_orthologs(save):
     pairs = io.read_orthologs(save("Human gene name\tMouse gene name\nMME\tMme\nMYC\t\n"))
     assert pairs.to_dict("records") == [{"animal": "Mme", "human": "MME"}]
+
+
+def test_statistics_alone_are_no_effects():
+    with pytest.raises(InputError, match="--columns"):
+        io.read_effects(pd.DataFrame({"dog_t": SCORE, "human_t": SCORE}, GENES))

@@ -87,6 +87,8 @@ CLASSES = {
     "a MAF's status": maf(Mutation_Status=["Germline", "Somatic", "None", "Unknown"]),
     "a MAF's wild type": maf(Mutation_Status=["Wildtype", "SOMATIC", "LOH", None]),
     "a MAF's reads": maf(t_alt_count=[0, 12, 0, 30], FILTER="wga"),
+    "a MAF's validation": maf(Validation_Status=["Invalid", "Valid", "Invalid", "Untested"]),
+    "HGVS": variants(change=["p.Pro72=", "p.Y641N", "c.9C>T (p.L3L)", "p.Arg248Gln"]),
     "allele fractions": variants(VAF=["0.00", "0.05", "0%", "40%"]),
     "genotypes": variants(GT=["0/0", "0/1", "0|0", "1/1"], FILTER="PASS"),
     "an origin": variants(origin=["germline", "somatic", "germline", "somatic"]),
@@ -172,3 +174,32 @@ def test_the_commonest_events_are_chosen_before_a_table_is_made():
     tracemalloc.stop()
     assert calls.to_dict("list") == {"N0": [0, 1, 0], "ZZ": [1, 1, 0]}
     assert peak < 4000**2 / 10
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("other", ["Driver", "All cases"])
+def test_an_odd_name_among_numbered_tumours_is_a_question(other, turned):
+    table = pd.concat([CALLS, CALLS.iloc[:1].set_axis([other])])
+    table = table.T if turned else table
+    with pytest.raises(InputError, match=f"other tumours are: {other}.*--also-count"):
+        read_event_calls(table)
+    assert list(read_event_calls(table, also_count="none").tumours) == list(TUMOURS)
+    assert other in read_event_calls(table, also_count=other).tumours
+
+
+@pytest.mark.parametrize("form", ["table", "turned", "list"])
+def test_an_unknown_code_that_does_not_count_is_a_gap_beside_a_code_for_absent(form):
+    table = CALLS.astype(object)
+    table.loc["T3", "TP53"] = "failed"
+    listed = table.rename_axis(columns="gene").stack().rename("call").reset_index()
+    table = {"table": table, "turned": table.T, "list": listed}[form]
+    with pytest.raises(InputError, match=r"failed.*--also-count"):
+        read_event_calls(table)
+    found = read_event_calls(table, also_count="none")
+    assert found.calls.isna().stack().loc[lambda gaps: gaps].index.tolist() == [("T3", "TP53")]
+    assert "Read failed as a gap." in found.notes
+
+
+def test_rs_row_numbers_name_no_events():
+    table = CALLS.T.reset_index(names="gene").set_axis(list("1234"))
+    assert (read_event_calls(table).calls == CALLS).all(axis=None)

@@ -48,8 +48,19 @@ def test_gene_sets(save):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("A,x,MME\n", "not a GMT"), ("A\tx\tMME\nA\tx\tMYC\n", "two different sets"), ("", "no gene")],
+    [
+        ("A,x,MME\n", "not a GMT"),
+        ("A\tx\tMME\nA\tx\tMYC\n", "two different sets"),
+        ("", "no gene"),
+        ("A\tMME\tMYC\nB\tIRF4\tPIM1\n", "description belongs"),
+        ("A,x,MME\nset two,x,MYC\nC,x,IRF4\n", "not a GMT"),
+    ],
 )
 def test_bad_gene_sets(save, content, message):
     with pytest.raises(InputError, match=message):
         read_gene_sets(save(content))
+
+
+def test_enrichrs_weights_and_a_set_that_is_described_by_its_own_gene(save):
+    path = save("MYC_UP\tMYC\tNPM1,1.0\tLDHA,1.0\n")
+    assert read_gene_sets(path) == {"MYC_UP": ["NPM1", "LDHA"]}

@@ -135,3 +135,16 @@ def test_an_unknown_column_that_tells_a_genes_rows_apart_is_a_question(names, ke
     assert len(found) == 4
     assert found.sum().sum() == pytest.approx(long["value"].sum())
     assert len(read_expression(long, ignore="Akte")) == 1
+
+
+@pytest.mark.parametrize("gene", ["gene_name", "Gene Symbol", "description", "feature"])
+@pytest.mark.parametrize("sample", ["sample_id", "cell_line"])
+def test_a_long_table_under_any_headers_is_never_one_sample(save, gene, sample):
+    text = LONG.set_axis([sample, gene, "tpm"], axis=1).to_csv(index=False)
+    assert_same(read_expression(save(text)))
+
+
+def test_a_column_of_detection_calls_for_each_sample_makes_no_long_table():
+    wide = pd.concat([WIDE.add_suffix(n) for n in ["", "1", "2", "3"]], axis=1)
+    table = wide.T.assign(call0=list("PA") * 8, call1=list("PPAA") * 4)
+    assert_same(read_expression(table), wide)

@@ -177,3 +177,9 @@ def test_several_columns_may_name_the_samples_together():
         read_expression(table)
     found = read_expression(table, sample_column=["patient", "visit"])
     assert list(found.index[:3]) == ["A 1", "A 2", "B 1"]
+
+
+def test_a_patients_number_is_no_gene_among_counts():
+    table = TABLES["counts"].T.assign(HOSPNO=np.arange(12) * 7919 + 3_000_000)
+    with pytest.raises(InputError, match="unlike the other genes: HOSPNO"):
+        read_expression(table)
