@@ -140,8 +140,11 @@ class ExpressionOptions(Options):
         (), "The column that names the samples. Repeat it to join several.", "COLUMN", repeats=True
     )
     value_column: str | None = option(None, "The column of expression in a long table.", "COLUMN")
-    missing: str | None = option(
-        None, "The number that marks a gap, such as -999; or none.", "VALUE"
+    missing: str | Sequence[str] = option(
+        (),
+        "A number that marks a gap, such as -999; or none. May be repeated.",
+        "VALUE",
+        repeats=True,
     )
 
 

@@ -41,14 +41,16 @@ def role_of(column: str) -> str | None:
     return next((role for role, words in ROLES.items() if re.search(words, key)), None)
 
 
-def companions(effect: str, columns: list[str]) -> dict[str, str]:
-    """The columns of the same analysis as `effect` that tell its error, by their role."""
+def companions(effect: str, columns: list[str], is_alone: bool) -> dict[str, str]:
+    """The columns that tell an effect's error, by role. Unless it `is_alone`, names must agree."""
     found = {}
     for role in ("se", "t", "p"):
         candidates = [c for c in columns if role_of(c) == role]
         alike = [c for c in candidates if _label(c) == _label(effect)]
         if not alike and species_of(effect):
             alike = [c for c in candidates if species_of(c) == species_of(effect)]
+        if not alike and is_alone:
+            alike = [c for c in candidates if not _label(c)]
         if alike:
             found[role] = only_one(alike, f"The error of {effect}", "Give --ignore for the others.")
     return found

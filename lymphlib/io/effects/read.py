@@ -116,7 +116,7 @@ def _read_columns(table: Table, chosen: dict[str, str], scale: str | None) -> Re
     if scale not in (None, "log", "linear"):
         raise InputError(f"Effects are on a log or a linear scale, so --scale can't be {scale}.")
     others = [column for column in table.cells if column not in chosen.values()]
-    error_columns = {species: headers.companions(chosen[species], others) for species in chosen}
+    error_columns = {s: headers.companions(chosen[s], others, len(chosen) == 1) for s in chosen}
     used = [*chosen.values(), *(c for found in error_columns.values() for c in found.values())]
     for column in used:
         if table.cells[column].isna().all():

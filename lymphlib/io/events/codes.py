@@ -76,15 +76,16 @@ class AlsoCount:
 def known_calls(cells: pd.DataFrame) -> dict[str, float | None]:
     """Each distinct cell's number; 1, 0 or -1 for a word such as yes, WT or loss; or else None.
 
-    >>> known_calls(pd.DataFrame(["2", "Wild type", "Missense", "odd", "-"]))
-    {'2': 2.0, 'Wild type': 0, 'Missense': 1, 'odd': None, '-': nan}
+    >>> known_calls(pd.DataFrame(["2", "Silent", "Missense", "odd", "-"]))
+    {'2': 2.0, 'Silent': 0, 'Missense': 1, 'odd': None, '-': nan}
     """
     known = {cell: lone_number(cell) for cell in pd.unique(cells.to_numpy().ravel()) if cell}
     # Among calls of 0 and 1, "positive" is more likely the result of a stain or a blood test.
     words = CALLS if "0" in known else CALLS | {POSITIVE: 1}
     for cell in [cell for cell in known if known[cell] is None]:
         calls = (call for word, call in words.items() if re.fullmatch(word, header_key(cell)))
-        known[cell] = next(calls, 1 if kind_of(cell) else None)
+        kind = kind_of(cell) if header_key(cell) else None
+        known[cell] = next(calls, None if kind is None else int(bool(kind)))
     # Where no other code says absent, "-" or "none" might.
     return known if 0 in known.values() else known | dict.fromkeys(filter(is_gap, known))
 
@@ -100,7 +101,7 @@ def kind_of(cell: str) -> str | None:
     >>> [kind_of(c) for c in ["splice_region_variant&missense_variant", "3'UTR", "odd"]]
     ['Missense', '', None]
     """
-    keys = [header_key(term) for term in re.split(r"[,;&|+]", cell)]
+    keys = [header_key(term) for term in re.split(r"[,;&|+]| - ", cell)]
     terms = [re.sub(r" (variant|mutation)$", "", key) for key in keys if key]
     for kind, pattern in KINDS.items():
         if any(re.fullmatch(pattern, term) for term in terms):

@@ -75,7 +75,7 @@ def read_list(
     pairs, others = pairs[has_gene], others.only_rows(has_gene)
 
     call = None if is_maf else variants.call_column(others, pairs, traits, call_column)
-    counts, kinds = variants.which_count(others, all_variants, also, notes)
+    counts, kinds = variants.which_count(others, call, all_variants, also, notes)
     form = "a MAF" if is_maf else "a list of tumours and events"
     if call:
         stated = also.read(others.cells[[call]], table.name, notes)[call].to_numpy()
@@ -84,7 +84,7 @@ def read_list(
         is_signed = are_arms or (stated < 0).any()
         if is_signed or not (np.isin(stated, [1, 2]).all() or kinds.notna().any()):
             convert = signed_events if is_signed else graded_events
-            values = _pivot(pairs, np.where(counts, stated, 0), table.name).reindex(tumours)
+            values = _pivot(pairs, np.where(counts, stated, 0), table.name, notes).reindex(tumours)
             return EventCalls(convert(values, min_grade), traits, notes, form, are_arms, True)
         counts &= stated >= min_grade
     found = pairs.assign(kind=kinds, **_places(others))[counts]
@@ -151,10 +151,12 @@ def _shared_by_rows(cells: pd.DataFrame, tumours: pd.Index) -> pd.DataFrame:
     return by_tumour.first().loc[:, (by_tumour.nunique() <= 1).all()]
 
 
-def _pivot(pairs: pd.DataFrame, calls: np.ndarray, name: str) -> pd.DataFrame:
+def _pivot(pairs: pd.DataFrame, calls: np.ndarray, name: str, notes: list[str]) -> pd.DataFrame:
     """A pair with no row is a gap if the list also has absent events, and otherwise absent."""
     check_value_count(pairs["tumour"].nunique() * pairs["event"].nunique(), name)
     stated = pairs.astype(object).assign(call=calls).drop_duplicates()
     require_unique(stated["tumour"] + " " + stated["event"], "pairs of a tumour and an event")
     by_pair = stated.set_index(["tumour", "event"])["call"]
-    return by_pair.unstack(fill_value=np.nan if (calls == 0).any() else 0)
+    lists_absent = (calls == 0).any()
+    notes.append(f"A tumour's call is {'a gap' if lists_absent else 'absent'} where it has no row.")
+    return by_pair.unstack(fill_value=np.nan if lists_absent else 0)

@@ -14,6 +14,7 @@ from lymphlib.io.tables.table import Table
 
 CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|cna|alteration"
 CLASS_HEADER = r"variant classification|consequence|(exonic )?func( \w+)*"
+NO_KNOWN_CHANGE = " These are not known to change the protein; --all-variants keeps them."
 FIRST_ROWS = 1000  # Enough to tell what a column holds.
 NEARLY_ALL = 0.8  # A list of so many of all pairs is of what was tested, not of what was found.
 VARIANT_TYPES = r"[sdtmo]n[vp]|indel|ins(ertion)?|del(etion)?|het(erozygous)?|hom(ozygous)?|[acgt]+"
@@ -74,43 +75,59 @@ def _looks_coded(cells: pd.Series, pairs: pd.DataFrame) -> bool:
 
 
 def which_count(
-    others: Table, all_variants: bool, also: AlsoCount, notes: list[str]
+    others: Table, call: str | None, all_variants: bool, also: AlsoCount, notes: list[str]
 ) -> tuple[np.ndarray, pd.Categorical]:
     """Which variants are somatic and known to change the protein, and each one's kind of change."""
-    counts = np.ones(len(others.cells), dtype=bool)
-
-    def leave_out(cells: pd.Series, name: str, judge: Callable, why: str = "") -> None:
-        known = {cell: judge(cell) for cell in cells[counts].dropna().unique()}
-        placed = also.placed(known, f"In {others.name}, {name} holds codes that may rule a row out")
-        is_out = counts & cells.isin([cell for cell in placed if not placed[cell]]).to_numpy()
-        if is_out.any():
-            codes = name_some(cells[is_out].replace("", "no class").value_counts().index, 12)
-            notes.append(f"By {name}, left out {counted(is_out.sum(), 'variant')}: {codes}.{why}")
-        counts[is_out] = False
-
-    for column, patterns in _screens(others).items():
-        leave_out(others.cells[column], column, partial(_passes, *patterns))
-    columns = class_columns(others)
-    why = " These are not known to change the protein; --all-variants keeps them."
-    if not columns:
-        for column, cells in others.cells.items():
-            if not all_variants and any(map(PROTEIN.search, cells.dropna().head(FIRST_ROWS))):
-                leave_out(cells, column, lambda cell: not SYNONYMOUS.search(cell), why)
-        return counts, pd.Categorical.from_codes(np.full(len(counts), -1), list(KINDS))
-    classes = others.cells[columns[0]].fillna("")
-    for column in columns[1:]:  # ANNOVAR's "exonic" leaves the class to its other column.
-        classes = (classes + ";" + others.cells[column].fillna("")).str.strip(";")
-        classes = classes.str.replace(r"(^|;)exonic(?=;|$)", "", regex=True).str.strip(";")
+    screens, columns = _screens(others), class_columns(others)
+    classes = _joined_classes(others.cells[columns])
+    tests: list[tuple[pd.Series, Callable]] = [
+        (others.cells[column], partial(_passes, *codes)) for column, codes in screens.items()
+    ]
     if not all_variants:
-        leave_out(classes, " and ".join(columns), kind_of, why)
+        tests += [(classes, kind_of)] if columns else _tests_of_notation(others)
+    counts = np.ones(len(others.cells), dtype=bool)
+    for cells, passes in tests:
+        known = {cell: passes(cell) for cell in cells[counts].dropna().unique()}
+        problem = f"In {others.name}, {cells.name} holds codes that may rule a row out"
+        failing = [cell for cell, call in also.placed(known, problem).items() if not call]
+        is_out = counts & cells.isin(failing).to_numpy()
+        if is_out.any():
+            left = counted(is_out.sum(), "variant")
+            codes = name_some(cells[is_out].replace("", "no class").value_counts().index, 12)
+            why = "" if cells.name in screens else NO_KNOWN_CHANGE
+            notes.append(f"By {cells.name}, left out {left}: {codes}.{why}")
+        counts &= ~is_out
+    used = [call, *columns, *(cells.name for cells, _ in tests)]
+    unused = [column for column in others.cells if column not in used]
+    if unused:
+        notes.append(f"These columns have no say in which rows count: {name_some(unused, 12)}.")
     kinds = {cell: kind_of(cell) or "Other" for cell in classes[counts].unique() if cell}
     return counts, pd.Categorical(classes.map(kinds), list(KINDS))
 
 
+def _joined_classes(columns: pd.DataFrame) -> pd.Series:
+    """Each row's classes, in one cell. ANNOVAR's "exonic" leaves the class to its other column."""
+    classes = pd.Series("", columns.index) if columns.empty else columns.iloc[:, 0].fillna("")
+    for column in columns.columns[1:]:
+        joined = classes + ";" + columns[column].fillna("")
+        classes = joined.str.replace(r"(^|;)exonic(?=;|$)", "", regex=True).str.strip(";")
+    return classes.rename(" and ".join(columns))
+
+
+def _tests_of_notation(others: Table) -> list[tuple[pd.Series, Callable]]:
+    """Where no column has the class, one of changes to the protein can tell a silent variant."""
+    return [
+        (cells, lambda cell: not SYNONYMOUS.search(cell))
+        for _, cells in others.cells.items()
+        if any(map(PROTEIN.search, cells.dropna().head(FIRST_ROWS)))
+    ]
+
+
 def _passes(passing: str, failing: str, cell: str) -> bool | None:
-    if not header_key(cell) or re.fullmatch(passing, header_key(cell)):
-        return True
-    return False if re.fullmatch(failing, header_key(cell)) else None
+    key = header_key(cell)
+    if key and re.fullmatch(failing, key):
+        return False
+    return True if is_gap(key) or re.fullmatch(passing, key) else None
 
 
 def class_columns(others: Table) -> list[str]:
@@ -121,9 +138,10 @@ def class_columns(others: Table) -> list[str]:
         if column in others.columns_like(CLASS_HEADER):
             return not cells.empty
         first = cells.head(FIRST_ROWS)
-        kinds = first.map({cell: kind_of(cell) for cell in first.unique() if not is_gap(cell)})
-        says_class = column in others.columns_like("((mutation|variant) )?(effect|class|type)")
-        return kinds.count() > 0 if says_class else 2 * kinds.count() > len(first) and kinds.any()
+        kinds = pd.Series({cell: kind_of(cell) for cell in first.unique() if not is_gap(cell)})
+        if column in others.columns_like("((mutation|variant) )?(effect|class|type)"):
+            return kinds.count() > 0
+        return kinds.any() and max(kinds.notna().mean(), first.map(kinds).notna().mean()) > 0.5
 
     own = list(filter(holds_classes, others.columns_like("variant classification")))
     return own or list(filter(holds_classes, others.cells))

@@ -25,7 +25,7 @@ class Hints:
     keep: Names = ()
     sample_column: Names = ()
     value_column: str | None = None
-    missing: str | float | None = None
+    missing: Names | float | None = None
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Draft:
     is labelled, `table` is samples × genes. Each stage changes the draft, and adds to its `notes`.
 
     `corner` is the header's first cell, or that of a long table's values, and `title` is the
-    text above it. The later fields hold what the format states, or what a stage has found.
+    text around it. The later fields hold what the format states, or what a stage has found.
     """
 
     name: str

@@ -17,7 +17,7 @@ from lymphlib.io.expression.matrix import from_frame, read_matrix
 from lymphlib.io.expression.series_matrix import is_series, series_values
 from lymphlib.io.tables.cells import header_key, is_gap, is_number
 from lymphlib.io.tables.layout import Layout, find_layout
-from lymphlib.io.tables.names import count_genes, names_ids
+from lymphlib.io.tables.names import count_genes, gene_column, names_ids
 from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.text import load
 
@@ -30,6 +30,7 @@ PROGRAMS = {
     "RSEM": ("expected count", "tpm"),
     "HTSeq": ("htseq count", "htseq count"),
 }
+FIRST_PROBES = 100  # NanoString's controls and housekeeping genes may come first, but are fewer.
 MOST_COLUMNS = 20  # RSEM writes up to 17 numbers for a row, with its intervals.
 
 
@@ -72,28 +73,28 @@ def take_one_sample(draft: Draft, as_counts: bool) -> None:
             draft.genes_in, draft.has_transcripts = "rows", True
             draft.scale = "counts" if key == counts else "linear"
             return
+    if "tpm" in keys and len(keys) > 1:
+        raise InputError(
+            f"{draft.name} holds one sample's TPM beside other numbers: {name_some(draft.table)}. "
+            "Leave out all but one with --ignore."
+        )
 
 
 def take_nanostring_genes(draft: Draft) -> None:
     """Of NanoString's table, keep the genes and the samples, and mark the housekeeping genes."""
-    keys = {header_key(column): column for column in draft.text}
-    code_class = keys.get("code class") or keys.get("codeclass") or keys.get("class name")
-    genes = keys.get("name") or keys.get("probe name") or keys.get("gene name") or keys.get("gene")
-    if not code_class or not genes:
+    first = draft.text.head(FIRST_PROBES).items()
+    marked = np.array([cells.str.fullmatch(r"(?i)endogenous\d*").any() for _, cells in first])
+    if not marked.any() or marked.all():
         return
-    classes = draft.text[code_class].str.lower()
+    classes, others = draft.text.iloc[:, marked.argmax()].str.lower(), draft.text.loc[:, ~marked]
+    genes = others.columns[gene_column(others)]
     is_housekeeping = classes.isin(["housekeeping", "control"])
-    is_gene = classes.str.startswith("endogenous")
-    if not is_gene.any():
-        raise InputError(f"{draft.name} looks like NanoString's table, but no probe is Endogenous.")
-    is_gene |= is_housekeeping
+    is_gene = classes.str.startswith("endogenous") | is_housekeeping
     # nSolver names each sample by its file, and puts summaries of them in the columns before.
     is_lane = draft.table.columns.str.contains(".RCC", case=False, regex=False)
     is_sample = is_lane if is_lane[is_lane.argmax() :].all() else np.ones_like(is_lane)
     draft.notes.append(f"Left out {counted((~is_gene).sum(), 'control probe')} of NanoString's.")
-    draft.note_unused(
-        [*draft.text.columns.drop([genes, code_class]), *draft.table.columns[~is_sample]]
-    )
+    draft.note_unused([*others.columns.drop(genes), *draft.table.columns[~is_sample]])
     draft.genes_in = "rows"
     draft.housekeeping = repair_symbols(draft.text.loc[is_housekeeping, genes])[0]
     draft.table, draft.text = draft.table.loc[is_gene, is_sample], draft.text.loc[is_gene, [genes]]

@@ -7,13 +7,14 @@ from lymphlib.genes import LARGEST_LOG
 from lymphlib.io.expression.draft import Draft, some_values
 from lymphlib.io.expression.scales import MOST_CYCLES
 from lymphlib.io.tables.cells import lone_number
+from lymphlib.io.tables.features import listed
 
 FEWEST_VALUES = 30  # Distinct ones. Among fewer, any may stand apart.
 
 
 def mark_gaps(draft: Draft) -> None:
-    """Make a gap of the value that the user called missing, and raise -Inf to the lowest value."""
-    missing, values = draft.hints.missing, draft.table.to_numpy()
+    """Make gaps of the values that the user called missing, and raise -Inf to the lowest value."""
+    values = draft.table.to_numpy()
     infinite = np.isinf(values)
     if infinite.any():
         if (values == np.inf).any() or not np.isfinite(values).any():
@@ -23,24 +24,25 @@ def mark_gaps(draft: Draft) -> None:
             f"Raised {counted(infinite.sum(), 'value')} of -Inf to the lowest other."
         )
         draft.table = draft.table.mask(infinite, values[np.isfinite(values)].min())
-    if str(missing).lower() != "none":
-        code = lone_number(str(missing))
+    for missing in listed(draft.hints.missing):
+        if missing.lower() == "none":
+            continue
+        code = lone_number(missing)
         if code is None:
             raise InputError(f"--missing takes a number, such as -999, or none; not {missing!r}.")
-        draft.notes.append(
-            f"Took {missing} for a gap, in {counted(np.sum(values == code), 'cell')}."
-        )
-        draft.table = draft.table.mask(values == code)
+        are_code = draft.table.to_numpy() == code
+        draft.notes.append(f"Took {missing} for a gap, in {counted(are_code.sum(), 'cell')}.")
+        draft.table = draft.table.mask(are_code)
         draft.leave_out_empty()
 
 
 def ask_about_codes(draft: Draft) -> None:
-    """Ask about the lowest or the highest value, if it is a round one that no other comes near.
+    """Ask about the lowest or the highest value, if it is round or recurs, and no other is near.
 
     Measurements thin out gradually, and counts run all the way down to zero.
     """
     values, distinct = draft.table.to_numpy(), np.unique(some_values(draft.table))
-    if draft.hints.missing is not None or len(distinct) < FEWEST_VALUES:
+    if "none" in map(str.lower, listed(draft.hints.missing)) or len(distinct) < FEWEST_VALUES:
         return
     low, high = np.quantile(distinct, [0.05, 0.95])
     is_linear = high > LARGEST_LOG
@@ -53,10 +55,12 @@ def ask_about_codes(draft: Draft) -> None:
         return abs(squeeze(nearest) - squeeze(code)) > far or (is_linear and code < 0 <= nearest)
 
     for code in (np.nanmin(values), np.nanmax(values)):
-        could_be = code <= -99 or (code.is_integer() and not 0 < code <= max(MOST_CYCLES, low))
-        if not (could_be and is_apart(code, distinct) and is_apart(code, values)):
+        is_round = code.is_integer() and not 0 < code <= max(MOST_CYCLES, low)
+        if not ((is_round or abs(code) > MOST_CYCLES) and is_apart(code, distinct)):
             continue
         are_code = values == code
+        if not ((is_round or code < 0 or are_code.sum() > 1) and is_apart(code, values)):
+            continue
         # The zeros of genes that no sample expresses are measurements.
         if code != 0 or (are_code.any(axis=0) & ~are_code.all(axis=0)).any():
             written = str(code).removesuffix(".0")

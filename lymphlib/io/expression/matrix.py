@@ -45,6 +45,9 @@ def read_matrix(layout: Layout, hints: Hints, n_labels: int = 0) -> Draft:
     numeric[:n_labels] = False
     if numeric[0] and preview and not are_among(header[:1], hints.keep).any():
         numeric[0] = not _starts_with_ids(layout, preview, has_text=not numeric.all())
+    # A table that was saved twice has its rows' numbers again, under "X" or "Unnamed: 0".
+    if not header[0] and len(preview) > 2 and all(row[0] == row[1] for row in preview):
+        numeric[1] = False
     if not numeric.any():
         raise InputError(f"{layout.name} has no column of numbers under a header.")
     text_at, at = np.flatnonzero(~numeric).tolist(), np.flatnonzero(numeric).tolist()
@@ -56,7 +59,8 @@ def read_matrix(layout: Layout, hints: Hints, n_labels: int = 0) -> Draft:
     table = pd.DataFrame(values, columns=header[numeric], copy=False)
     text = pd.DataFrame(labels, columns=header[~numeric], dtype=object)
     title = " ".join(" ".join(row[:PEEK]) for row in layout.head[: max(0, layout.start - 1)])
-    return Draft(layout.name, hints, table, text, notes, header[0], title)
+    # The notes quote the footnotes, which may state the scale as a title does.
+    return Draft(layout.name, hints, table, text, notes, header[0], " ".join([title, *notes]))
 
 
 def _are_labels(header: list[str], hints: Hints) -> np.ndarray:

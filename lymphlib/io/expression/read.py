@@ -40,7 +40,7 @@ def read_expression(
     keep: Names = (),
     sample_column: Names = (),
     value_column: str | None = None,
-    missing: str | float | None = None,
+    missing: Names | float | None = None,
 ) -> pd.DataFrame:
     """Read expression as samples × genes, on a log scale. ``attrs["notes"]`` says what was done.
 
@@ -69,7 +69,7 @@ def read_expression(
     value_column
         The column of expression in a table with a row per sample and gene.
     missing
-        The number that marks a gap, such as -999 or 0; or "none".
+        The number that marks a gap, such as -999 or 0, or several; or "none".
 
     Examples
     --------

@@ -84,7 +84,8 @@ def _are_cycles(draft: Draft) -> bool:
     if any(match and match["difference"] for match in map(CT_HEADER.fullmatch, headers)):
         return True
     is_said = bool(CT_WORD.search(words)) or any(map(CT_HEADER.fullmatch, headers))
-    if is_said != could_be_ct(draft) or (not is_said and all(map(CT_WORD.search, samples))):
+    are_all_marked = any(all(map(CT_WORD.search, names)) for names in draft.table.axes)
+    if is_said != could_be_ct(draft) or (are_all_marked and not is_said):
         raise InputError(
             f"The values of {draft.name} could be Ct values, where higher means less, or logs, "
             "where higher means more. Say which with --scale ct or --scale log."

@@ -25,7 +25,7 @@ from lymphlib.io.tables.names import (
 
 FEWEST_GENES, SAMPLED_GENES = 15, 300
 ENDS = 50  # Traits are pasted before the genes or after them.
-WORDS = re.compile(r"[A-Z]?[a-z]+([ _.-][A-Za-z]+)*|\D* \D*")
+WORDS = re.compile(r"\D*[a-z ]\D*")  # No digit, and not in capitals as symbols are.
 STATISTICS: list[Callable] = [np.mean, np.median, np.max, np.min, np.sum, partial(np.std, ddof=1)]
 
 
@@ -120,7 +120,7 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
     whole_share = _are_whole(some.to_numpy().T).mean()
     are_fractions = np.mean(some.to_numpy() % 1 > 0) > 0.5
-    low, high = np.nanquantile(some, [0.05, 0.95])
+    high = np.nanquantile(some, 0.95)
     have_titles = some.columns.str.contains(" ").mean() > 0.5
     # A word is odd among ids and capitals, unless words name genes in the middle too.
     capitals = np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some])
@@ -138,12 +138,9 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
             is_far = are_fractions and np.nanmedian(values) > high
             doubtful[at] = is_other_kind and is_far and not is_gene(name)
         else:
-            # Among whole numbers, a trait's values may be just like a gene's.
             is_word = words_are_odd and bool(WORDS.fullmatch(name))
-            is_usual = whole_share < 0.5 and low <= np.nanmedian(values) <= high
             towers = np.nanmin(values) > 10 * high > 0  # As a patient's number does over counts.
-            is_odd = is_other_kind or (is_word and not is_usual) or towers
-            doubtful[at] = is_odd and not is_gene(name)
+            doubtful[at] = (is_other_kind or is_word or towers) and not is_gene(name)
     # If most names hold a trait's word, it is part of how the genes are named.
     return plain & (plain.sum() < min(table.shape[1], 2 * ENDS) / 2), doubtful
 

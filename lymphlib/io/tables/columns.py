@@ -33,7 +33,7 @@ def read_columns(
     for row in layout.rows():
         measured = [row[at] for at in numbers_at if at < len(row)]
         if _is_remark(row, measured if numbers_at else None, width):
-            remarks.append(next(filter(str.strip, row))[:30])
+            remarks.append(next(filter(str.strip, row))[:80])
             continue
         if len(measured) < len(numbers_at) or any(map(str.strip, row[width:])):
             raise InputError(
@@ -43,7 +43,8 @@ def read_columns(
         numbers: list = [to_number(cell, decimal) for cell in measured]
         if None in numbers:
             at = numbers_at[numbers.index(None)]
-            raise not_a_number(layout.name, row[at], row[0], layout.header[at])
+            fault = not_a_number(layout.name, row[at], row[0], layout.header[at])
+            raise InputError(f"{fault} If the column holds no expression, give --ignore.")
         values.fromlist(numbers)
         texts.append([row[at] if at < len(row) else "" for at in text_at])
         if len(texts) > most_rows:
@@ -65,12 +66,10 @@ def check_value_count(count: int, name: str) -> None:
         raise InputError(f"{name} is past the limit of {MOST_VALUES:,} values.")
 
 
-def not_a_number(name: str, cell: str, row: object, column: object) -> InputError:
-    """The error for text among numbers."""
+def not_a_number(name: str, cell: str, row: object, column: object) -> str:
+    """The message for text among numbers."""
     cure = "Correct it, or give --decimal." if is_number(cell) else "Correct it, or leave it empty."
-    return InputError(
-        f"In {name}, {cell[:40]!r} (row {row}, column {column}) is not a number. {cure}"
-    )
+    return f"In {name}, {cell[:40]!r} (row {row}, column {column}) is not a number. {cure}"
 
 
 def _is_remark(row: list[str], measured: list[str] | None, width: int) -> bool:

@@ -13,11 +13,11 @@ from lymphlib.io.tables.cells import find_decimal, header_key, is_gap, lone_numb
 Names = str | Sequence[str]
 
 
-def listed(names: Names | None) -> list[str]:
+def listed(names: Names | float | None) -> list[str]:
     """The values of an option that may be repeated. In Python, one value needs no list."""
-    if names is None:
-        return []
-    return [str(names)] if pd.api.types.is_scalar(names) else list(map(str, names))
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return list(map(str, names))
+    return [] if names is None else [str(names)]
 
 
 def is_named(column: str, name: str) -> bool:

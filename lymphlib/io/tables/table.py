@@ -9,6 +9,7 @@ from itertools import filterfalse, islice
 import numpy as np
 import pandas as pd
 
+from lymphlib.errors import InputError
 from lymphlib.io.tables.cells import as_word, header_key, is_gap, is_number, to_number
 from lymphlib.io.tables.columns import map_cells, not_a_number, read_columns
 from lymphlib.io.tables.features import find_column
@@ -67,8 +68,8 @@ class Table:
         values = map_cells(partial(to_number, decimal=self.decimal(cells.flat[:50_000])), cells)
         wrong = np.argwhere(np.equal(values, np.array(None)))
         if len(wrong):
-            row, column = wrong[0]
-            raise not_a_number(self.name, cells[row, column], text.index[row], columns[column])
+            row, at = wrong[0]
+            raise InputError(not_a_number(self.name, cells[row, at], text.index[row], columns[at]))
         return pd.DataFrame(values.astype(float), text.index, columns)
 
 

@@ -226,3 +226,8 @@ def test_orthologs(save):
 def test_statistics_alone_are_no_effects():
     with pytest.raises(InputError, match="--columns"):
         io.read_effects(pd.DataFrame({"dog_t": SCORE, "human_t": SCORE}, GENES))
+
+
+def test_a_lone_effect_has_the_tables_p_value_whatever_it_is_called():
+    table = pd.DataFrame({"log2FC (ABC vs GCB)": EFFECT, "P value": P}, GENES)
+    assert_allclose(io.read_species_effects(table, "human")["human_se"], ERROR)

@@ -85,6 +85,7 @@ CLASSES = {
     ).rename(columns={"gene": "Gene.refGene"}),
     "any header": variants(what=["Silent", "Frame_Shift_Del", "5'UTR", "In_Frame_Ins"], type="SNP"),
     "a MAF's status": maf(Mutation_Status=["Germline", "Somatic", "None", "Unknown"]),
+    "Funcotator's status": maf(Mutation_Status=["Germline", "__UNKNOWN__"] * 2),
     "a MAF's wild type": maf(Mutation_Status=["Wildtype", "SOMATIC", "LOH", None]),
     "a MAF's reads": maf(t_alt_count=[0, 12, 0, 30], FILTER="wga"),
     "a MAF's validation": maf(Validation_Status=["Invalid", "Valid", "Invalid", "Untested"]),
@@ -200,6 +201,25 @@ def test_an_unknown_code_that_does_not_count_is_a_gap_beside_a_code_for_absent(f
     assert "Read failed as a gap." in found.notes
 
 
-def test_rs_row_numbers_name_no_events():
+def test_rs_row_numbers_name_no_events(save):
     table = CALLS.T.reset_index(names="gene").set_axis(list("1234"))
-    assert (read_event_calls(table).calls == CALLS).all(axis=None)
+    assert (read_event_calls(save(table.to_csv())).calls == CALLS).all(axis=None)
+
+
+def test_classes_that_are_only_partly_known_are_a_question():
+    silent = "Substitution - coding silent"
+    table = variants(what=[silent, "Substitution - Missense", silent, "Deletion - Frameshift"])
+    with pytest.raises(InputError, match="coding silent"):
+        read_event_calls(table)
+    assert events(table, also_count="none") == ["EZH2", "TP53"]
+
+
+def test_a_lists_unused_columns_are_named():
+    found = read_event_calls(variants(depth=[30, 41, 52, 63], VAF=[0.1, 0.2, 0.3, 0.4]))
+    assert "These columns have no say in which rows count: depth." in found.notes
+
+
+def test_a_silent_variant_in_a_table_is_absent():
+    assert (read_event_calls(CALLS.map(["Silent", "Missense"].__getitem__)).calls == CALLS).all(
+        axis=None
+    )

@@ -49,7 +49,16 @@ def test_differences_of_ct_are_turned_only_once(save):
     assert_same(read_expression(long_form(LOGS - 10, "-dCt")), LOGS - 10)
 
 
-@pytest.mark.parametrize("text", [CT.to_csv(), CT.round().to_csv(), "ΔCt\n\n" + LOGS.to_csv()])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CT.to_csv(),
+        CT.round().to_csv(),
+        "ΔCt\n\n" + LOGS.to_csv(),
+        LOGS.to_csv() + "All values are given after normalising, as delta Ct.\n",
+        LOGS.add_suffix("_dCt").to_csv(),
+    ],
+)
 def test_what_could_be_ct_values_or_logs_is_asked(save, text):
     with pytest.raises(InputError, match="--scale ct or --scale log"):
         read_expression(save(text))
@@ -157,11 +166,12 @@ def test_depths_can_be_left_to_the_method():
     assert_same(counts, np.log2(COUNTS + 1))
 
 
-def test_nanostring_loses_its_controls_and_its_lanes_depths(save):
+@pytest.mark.parametrize("header", ["CodeClass", "Probe Type"])
+def test_nanostring_loses_its_controls_and_its_lanes_depths(save, header):
     counts = COUNTS.mul(np.arange(30) % 4 + 1, axis=0)
     classes = ["Endogenous"] * 17 + ["Housekeeping"] * 3 + ["Positive", "Negative"]
     table = counts.assign(**{"POS_A(128)": 20_000, "NEG_A(0)": 0}).T.reset_index(names="Name")
-    table.insert(0, "CodeClass", classes)
+    table.insert(0, header, classes)
     table.insert(2, "Accession", [f"NM_{n:06d}.1" for n in range(22)])
     housekeeping = np.log2(counts[GENES[17:]]).mean(axis=1)
     expected = np.log2(counts).sub(housekeeping - housekeeping.mean(), axis=0)
@@ -259,3 +269,10 @@ def test_classify_calls_no_tcga_normal():
     tumours = pd.DataFrame(values, [f"TCGA-ZZ-{n:04}-01A" for n in range(40)], up_in_abc.index)
     normals = (tumours[:10] / 2).rename(index=lambda barcode: barcode[:-3] + "11A")
     assert_same(classify(pd.concat([normals, tumours])).table, classify(tumours).table)
+
+
+def test_one_samples_measures_are_no_samples(save):
+    path = save("Gene Name\tCoverage\tFPKM\tTPM\n" + lines("{g}\t{half}.5\t{tpm}\t{n}.25\n"))
+    with pytest.raises(InputError, match=r"Coverage, FPKM, TPM.*--ignore"):
+        read_expression(path)
+    assert len(read_expression(path, ignore=["Coverage", "FPKM"])) == 1

@@ -15,7 +15,7 @@ TABLES = {"logs": LOGS, "counts": (2 ** (LOGS - 5)).round(), "intensities": 2 **
 @pytest.mark.parametrize("share", [0.003, 0.25])
 @pytest.mark.parametrize(
     ("scale", "code"),
-    [("logs", code) for code in [-999, -9, -999.9, 0, 99, 9999]]
+    [("logs", code) for code in [-999, -9, -999.9, -88.8, 0, 99, 99.99, 9999]]
     + [("counts", -1), ("counts", -999), ("intensities", 0)],
 )
 def test_a_code_is_a_question_and_then_a_gap(scale, code, share):
@@ -43,3 +43,11 @@ def test_the_floor_of_logged_counts_is_no_code(added):
 def test_a_code_must_be_a_number():
     with pytest.raises(InputError, match="takes a number"):
         read_expression(LOGS, missing="low")
+
+
+def test_a_second_code_is_a_second_question():
+    lost = np.random.default_rng(1).random(LOGS.shape)
+    coded = LOGS.mask(lost < 0.1, -888).mask(lost < 0.05, -999)
+    with pytest.raises(InputError, match="--missing -888"):
+        read_expression(coded, missing=-999)
+    assert read_expression(coded, missing=[-999, -888]).equals(LOGS.mask(lost < 0.1))

@@ -55,6 +55,7 @@ FORMS = {
     "calls between samples": as_text(TALL.assign(call="P")[[*SAMPLES[:2], "call", *SAMPLES[2:]]]),
     "ids before symbols": as_text(TALL.reset_index(names="x").rename(index="{}_at".format)),
     "row counter": as_text(TALL.reset_index()),
+    "saved twice": as_text(CLEAN.reset_index().reset_index(names="X")),
     "row counter before samples": as_text(CLEAN.reset_index()),
     "traits beside samples": as_text(CLEAN.assign(age=61, subtype="ABC")),
     "title": "Table S1. Expression, log2\n\n" + CSV,
@@ -95,8 +96,8 @@ def test_encodings(save, encoding):
 
 def test_utf8_that_shows_only_late(save):
     rows = "".join(f"G{row}\t1.5\t2.5\n" for row in range(3000))
-    path = save(f"gene\tS1\tS2\n{rows}Müller\t1\t2\n")
-    assert read_expression(path).columns[-1] == "Müller"
+    path = save(f"gene\tS1\tS2\n{rows}Gü1\t1\t2\n")
+    assert read_expression(path).columns[-1] == "Gü1"
 
 
 def test_a_few_very_long_rows_are_kept_from_polars(save, monkeypatch):

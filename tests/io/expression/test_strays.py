@@ -144,7 +144,8 @@ def test_a_genes_title_may_hold_a_traits_word():
 @pytest.mark.parametrize(
     ("scale", "name", "values"),
     [("logs", "WBC", np.arange(12) % 9), ("counts", "BMI", np.arange(12) + 20.5),
-     ("counts", "Alter", np.arange(50, 62)), ("logs", "DV200", np.arange(50, 62))],
+     ("counts", "Alter", np.arange(50, 62)), ("logs", "DV200", np.arange(50, 62)),
+     ("logs", "SUVmax", np.linspace(5.1, 11.3, 12))],
 )  # fmt: skip
 def test_an_unknown_trait_among_the_genes_is_a_question(scale, name, values):
     table = TABLES[scale].T
