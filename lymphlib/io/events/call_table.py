@@ -19,7 +19,6 @@ from lymphlib.io.tables.table import Table
 
 ONE_ARMED = re.compile(r"\d\d \((\d\dq)\)")  # As in Taylor's "13 (13q)".
 EVERY_GRADE = "Counted every grade from 1 up; --min-grade 2 counts only higher ones."
-COPY = re.compile(r" \(copy \d+\)$")  # What `read_table` adds to a repeat of a column's name.
 
 
 def read_calls(table: Table, events_in: str | None, min_grade: int, also: AlsoCount) -> EventCalls:
@@ -101,7 +100,7 @@ def _by_tumour(table: Table, events_in: str | None, notes: list[str]) -> pd.Data
     names = tumour_names(table, cells.loc[~is_blank, shares <= 0.5])
     side = find_side("events", events_in, names.to_frame(), list(calls), table.name)
     notes.append(f"The events are in {side}.")
-    cells = cells[~is_blank].set_axis(names).rename(columns=lambda name: COPY.sub("", name))
+    cells = cells[~is_blank].set_axis(names).rename(columns=table.name_in_file)
     if side == "columns":
         return cells.drop(columns=names.name, errors="ignore")
     # A tumour whose calls are mostly in unknown words must not pass for a note on the events.

@@ -98,7 +98,8 @@ def read_genes(table: Table, min_grade: int) -> EventCalls:
     names = pd.Series(genes)  # A symbol that stands for several loci is told apart by its row.
     names = names.mask(names.duplicated(), names + " (row " + (names.index + 1).astype(str) + ")")
     tumours = [c for c in table.numeric_columns() if c not in ids and not is_descriptive(c)]
-    notes.append(f"These columns are no tumours: {name_some(table.cells.columns.drop(tumours))}.")
+    others = name_some(table.cells.columns.drop([ids[0], *tumours])) or "nothing"
+    notes.append(f"The genes are named by {ids[0]}. Set aside: {others}.")
     notes += [EVERY_GRADE] if min_grade == 1 else []
     calls = signed_events(table.numbers(tumours, names).T, min_grade)
     return EventCalls(calls, calls[[]], notes, "signed calls", has_grades=True)

@@ -23,6 +23,7 @@ from lymphlib.io.tables.table import Table, table_from
 MAF_COLUMNS = {"hugo symbol", "tumor sample barcode", "variant classification"}
 SCREENS = {"mutation status", "validation status", "filter", "t alt count"}
 ALSO_READ = SCREENS | {"chromosome", "start position"}
+CHROMOSOME, POSITION = "chr|chrom|chromosome", "start( position)?|pos|position"
 
 
 def maf_columns(header: Sequence[str]) -> list[str]:
@@ -75,7 +76,8 @@ def read_list(
     pairs, others = pairs[has_gene], others.only_rows(has_gene)
 
     call = None if is_maf else variants.call_column(others, pairs, traits, call_column)
-    counts, kinds = variants.which_count(others, call, all_variants, also, notes)
+    used = [call, *others.columns_like(CHROMOSOME), *others.columns_like(POSITION)]
+    counts, kinds = variants.which_count(others, used, all_variants, also, notes)
     form = "a MAF" if is_maf else "a list of tumours and events"
     if call:
         stated = also.read(others.cells[[call]], table.name, notes)[call].to_numpy()
@@ -136,8 +138,7 @@ def _events(cells: pd.Series, notes: list[str]) -> pd.Categorical:
 
 def _places(table: Table) -> dict[str, object]:
     """Each variant's chromosome and position, if the file has both."""
-    chromosome = table.columns_like("chr|chrom|chromosome")
-    position = table.columns_like("start( position)?|pos|position")
+    chromosome, position = table.columns_like(CHROMOSOME), table.columns_like(POSITION)
     if not (chromosome and position):
         return {}
     names = pd.Categorical(table.cells[chromosome[0]]).map(chromosome_name, na_action="ignore")
@@ -157,6 +158,7 @@ def _pivot(pairs: pd.DataFrame, calls: np.ndarray, name: str, notes: list[str]) 
     stated = pairs.astype(object).assign(call=calls).drop_duplicates()
     require_unique(stated["tumour"] + " " + stated["event"], "pairs of a tumour and an event")
     by_pair = stated.set_index(["tumour", "event"])["call"]
-    lists_absent = (calls == 0).any()
-    notes.append(f"A tumour's call is {'a gap' if lists_absent else 'absent'} where it has no row.")
-    return by_pair.unstack(fill_value=np.nan if lists_absent else 0)
+    table = by_pair.unstack(fill_value=np.nan if (calls == 0).any() else 0)
+    if table.size > len(by_pair) and (calls == 0).any():
+        notes.append("The list has absent events too, so a pair that it doesn't list is a gap.")
+    return table

@@ -75,9 +75,12 @@ def _looks_coded(cells: pd.Series, pairs: pd.DataFrame) -> bool:
 
 
 def which_count(
-    others: Table, call: str | None, all_variants: bool, also: AlsoCount, notes: list[str]
+    others: Table, used: list[str | None], all_variants: bool, also: AlsoCount, notes: list[str]
 ) -> tuple[np.ndarray, pd.Categorical]:
-    """Which variants are somatic and known to change the protein, and each one's kind of change."""
+    """Which variants are somatic and known to change the protein, and each one's kind of change.
+
+    A note names the columns that have no say in this, and aren't `used` otherwise.
+    """
     screens, columns = _screens(others), class_columns(others)
     classes = _joined_classes(others.cells[columns])
     tests: list[tuple[pd.Series, Callable]] = [
@@ -97,7 +100,7 @@ def which_count(
             why = "" if cells.name in screens else NO_KNOWN_CHANGE
             notes.append(f"By {cells.name}, left out {left}: {codes}.{why}")
         counts &= ~is_out
-    used = [call, *columns, *(cells.name for cells, _ in tests)]
+    used = [*used, *columns, *(cells.name for cells, _ in tests)]
     unused = [column for column in others.cells if column not in used]
     if unused:
         notes.append(f"These columns have no say in which rows count: {name_some(unused, 12)}.")

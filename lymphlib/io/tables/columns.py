@@ -10,7 +10,7 @@ import pandas as pd
 from lymphlib.errors import InputError, name_some
 from lymphlib.io.tables._fast import read_regular
 from lymphlib.io.tables.cells import is_gap, is_number, to_number
-from lymphlib.io.tables.layout import Layout
+from lymphlib.io.tables.layout import PEEK, Layout
 
 MOST_VALUES, MOST_TEXT_CELLS = 500_000_000, 30_000_000
 
@@ -33,7 +33,7 @@ def read_columns(
     for row in layout.rows():
         measured = [row[at] for at in numbers_at if at < len(row)]
         if _is_remark(row, measured if numbers_at else None, width):
-            remarks.append(next(filter(str.strip, row))[:80])
+            remarks.append(" ".join(filter(str.strip, row[:PEEK]))[:80])
             continue
         if len(measured) < len(numbers_at) or any(map(str.strip, row[width:])):
             raise InputError(

@@ -51,6 +51,11 @@ class Table:
         """The column that a user named, in whatever case and punctuation."""
         return find_column(self.cells, name, self.name)
 
+    def name_in_file(self, column: str) -> str:
+        """A column's name without the number that tells it from an earlier one of that name."""
+        plain = re.sub(r" \(\d+\)$", "", column)
+        return plain if plain in self.cells else column
+
     def only_rows(self, chosen: pd.Series | np.ndarray) -> "Table":
         """The rows at which `chosen` is true."""
         return replace(self, cells=self.cells[chosen])
@@ -98,5 +103,5 @@ def _named(cells: np.ndarray, header: list[str]) -> pd.DataFrame:
     used = [at for at, name in enumerate(header) if name or any(cells[:, at])]
     names = pd.Series(header, dtype=object)[used]
     repeat = names.groupby(names).cumcount()
-    names = names.where(repeat == 0, names + " (copy " + (repeat + 1).astype(str) + ")")
+    names = names.where(repeat == 0, names + " (" + (repeat + 1).astype(str) + ")")
     return pd.DataFrame(cells[:, used], columns=list(names), dtype=object)

@@ -65,7 +65,7 @@ class TreesOptions(FileOptions, RandomOptions, ClinicalOptions):
     )
     also_count: str | Sequence[str] = option(
         (),
-        "Count this column, class of variant or call as an event; or all, or none, of the unknown "
+        "Count this column, tumour, class of variant or call; or all, or none, of the unknown "
         "ones. May be repeated.",
         "NAME",
         repeats=True,
