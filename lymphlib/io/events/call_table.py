@@ -9,7 +9,7 @@ import pandas as pd
 from lymphlib.errors import InputError, name_some
 from lymphlib.genome import is_arm
 from lymphlib.io.events.calls import EventCalls, graded_events, signed_events
-from lymphlib.io.events.codes import AlsoCount, known_calls
+from lymphlib.io.events.codes import AlsoCount, as_calls, known_calls
 from lymphlib.io.events.names import HIGHEST_GRADE, are_events, are_tumours
 from lymphlib.io.tables.cells import header_key, is_gap
 from lymphlib.io.tables.names import is_descriptive, names_ids, sample_column
@@ -94,9 +94,12 @@ def _by_tumour(table: Table, events_in: str | None, notes: list[str]) -> pd.Data
             f"{table.name} holds no calls. Give a table of 0 and 1, signed calls of arms, a list "
             "with the columns sample and gene, a MAF, a SEG file, or a column of CGH strings."
         )
-    is_blank = calls.isna().all(axis=1)
+    doubted = calls[calls.isna().all(axis=1) | first.isna()]  # A row of units has no name.
+    are_none = as_calls(doubted, known_calls(doubted)).isna().all(axis=1)
+    is_blank = are_none.reindex(cells.index, fill_value=False)
     if is_blank.any():
-        notes.append(f"Left out rows with no calls: {name_some(first[is_blank].dropna())}.")
+        blank = first[is_blank].fillna("(blank)")
+        notes.append(f"Left out rows with no calls: {name_some(blank)}.")
     names = tumour_names(table, cells.loc[~is_blank, shares <= 0.5])
     side = find_side("events", events_in, names.to_frame(), list(calls), table.name)
     notes.append(f"The events are in {side}.")

@@ -9,9 +9,10 @@ from lymphlib.genome import CHROMOSOMES, arm_name, chromosome_name
 from lymphlib.io.events.call_table import EVERY_GRADE, read_calls
 from lymphlib.io.events.calls import NOT_CALLED, EventCalls, graded_events, signed_events
 from lymphlib.io.events.codes import AlsoCount
+from lymphlib.io.events.names import are_tumours
 from lymphlib.io.tables.cells import is_number, lone_number
 from lymphlib.io.tables.layout import Layout
-from lymphlib.io.tables.names import is_descriptive
+from lymphlib.io.tables.names import SUMMARY, is_descriptive
 from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Table
 
@@ -90,16 +91,19 @@ def is_discrete(table: Table) -> bool:
     return any(lone_number(cell) in {-1, -1.5, -2} for cell in cells if cell)
 
 
-def read_genes(table: Table, min_grade: int) -> EventCalls:
+def read_genes(table: Table, min_grade: int, also: AlsoCount) -> EventCalls:
     """A gain and a loss of each gene, under its symbol or else its id."""
     ids = [*table.columns_like("(hugo|gene) symbol"), *table.columns_like(".*(gene|locus) id")]
     written = table.cells[ids[0]].mask(table.cells[ids[0]].isna(), table.cells[ids[-1]])
     genes, notes = repair_symbols(name or "unnamed" for name in written)
     names = pd.Series(genes)  # A symbol that stands for several loci is told apart by its row.
     names = names.mask(names.duplicated(), names + " (row " + (names.index + 1).astype(str) + ")")
-    tumours = [c for c in table.numeric_columns() if c not in ids and not is_descriptive(c)]
-    others = name_some(table.cells.columns.drop([ids[0], *tumours])) or "nothing"
+    numeric = [c for c in table.numeric_columns() if c not in ids and not is_descriptive(c)]
+    columns = pd.Index(numeric, dtype=object)
+    tumours = list(columns[are_tumours(columns, also, table.name)])
+    totals = names[names.str.fullmatch(SUMMARY)]
+    others = name_some([*table.cells.columns.drop([ids[0], *tumours]), *totals]) or "nothing"
     notes.append(f"The genes are named by {ids[0]}. Set aside: {others}.")
     notes += [EVERY_GRADE] if min_grade == 1 else []
-    calls = signed_events(table.numbers(tumours, names).T, min_grade)
+    calls = signed_events(table.numbers(tumours, names).drop(totals).T, min_grade)
     return EventCalls(calls, calls[[]], notes, "signed calls", has_grades=True)

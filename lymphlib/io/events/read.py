@@ -73,7 +73,7 @@ def read_event_calls(
     elif maf.is_list(table):
         found = maf.read_list(table, all_variants, min_grade, also, call_column)
     elif gistic.is_discrete(table):
-        found = gistic.read_genes(table, min_grade)
+        found = gistic.read_genes(table, min_grade, also)
     else:
         found = read_calls(table, events_in, min_grade, also)
     if min_grade > 1 and not found.has_grades:

@@ -223,3 +223,8 @@ def test_a_silent_variant_in_a_table_is_absent():
     assert (read_event_calls(CALLS.map(["Silent", "Missense"].__getitem__)).calls == CALLS).all(
         axis=None
     )
+
+
+def test_totals_are_no_genes_or_tumours_of_cbioportals():
+    table = pd.DataFrame({"Hugo_Symbol": ["MYC", "Total"], "S1": [-1, 9], "Sum": [-1, 9]})
+    assert read_event_calls(table).calls.to_dict("index") == {"S1": {"MYC gain": 0, "MYC loss": 1}}

@@ -9,6 +9,7 @@ EVENTS = {
     "words": ",+3q,TP53\nA,TRUE,no\nB,FALSE,yes\nC,TRUE,yes\n",
     "traits and totals": "id,age,+3q,TP53,site\nA,6,1,0,a\nB,7,0,1,b\nC,8,1,1,b\nTotal,,2,2,\n",
     "a title": "Calls of 2020\n\ntumour;+3q;TP53\nA;1,0;0,0\nB;0,0;1,0\nC;1,0;1,0\n",
+    "a row of units": "tumour,+3q,TP53\n,call,call\nA,1,0\nB,0,1\nC,1,1\n",
     "an event twice": "tumour,+3q,TP53,+3q\nA,1,0,1\nB,0,1,0\nC,1,1,1\n",
 }
 
