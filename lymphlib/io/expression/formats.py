@@ -17,7 +17,7 @@ from lymphlib.io.expression.matrix import from_frame, read_matrix
 from lymphlib.io.expression.series_matrix import is_series, series_values
 from lymphlib.io.tables.cells import header_key, is_gap, is_number
 from lymphlib.io.tables.layout import Layout, find_layout
-from lymphlib.io.tables.names import count_genes, gene_column, names_ids
+from lymphlib.io.tables.names import PEEK, count_genes, gene_column, names_ids
 from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.text import load
 
@@ -30,7 +30,7 @@ PROGRAMS = {
     "RSEM": ("expected count", "tpm"),
     "HTSeq": ("htseq count", "htseq count"),
 }
-FIRST_PROBES = 100  # NanoString's controls and housekeeping genes may come first, but are fewer.
+CODE_CLASS = r"endogenous|housekeeping|control|positive|negative"
 MOST_COLUMNS = 20  # RSEM writes up to 17 numbers for a row, with its intervals.
 
 
@@ -82,22 +82,28 @@ def take_one_sample(draft: Draft, as_counts: bool) -> None:
 
 def take_nanostring_genes(draft: Draft) -> None:
     """Of NanoString's table, keep the genes and the samples, and mark the housekeeping genes."""
-    first = draft.text.head(FIRST_PROBES).items()
-    marked = np.array([cells.str.fullmatch(r"(?i)endogenous\d*").any() for _, cells in first])
+    marked = np.array([_holds_code_classes(cells) for _, cells in draft.text.items()], dtype=bool)
     if not marked.any() or marked.all():
         return
     classes, others = draft.text.iloc[:, marked.argmax()].str.lower(), draft.text.loc[:, ~marked]
-    genes = others.columns[gene_column(others)]
+    genes = others.iloc[:, gene_column(others)]
     is_housekeeping = classes.isin(["housekeeping", "control"])
     is_gene = classes.str.startswith("endogenous") | is_housekeeping
     # nSolver names each sample by its file, and puts summaries of them in the columns before.
     is_lane = draft.table.columns.str.contains(".RCC", case=False, regex=False)
     is_sample = is_lane if is_lane[is_lane.argmax() :].all() else np.ones_like(is_lane)
-    draft.notes.append(f"Left out {counted((~is_gene).sum(), 'control probe')} of NanoString's.")
-    draft.note_unused([*others.columns.drop(genes), *draft.table.columns[~is_sample]])
-    draft.genes_in = "rows"
-    draft.housekeeping = repair_symbols(draft.text.loc[is_housekeeping, genes])[0]
-    draft.table, draft.text = draft.table.loc[is_gene, is_sample], draft.text.loc[is_gene, [genes]]
+    controls = counted(genes[~is_gene].nunique(), "control probe")
+    draft.notes.append(f"Left out {controls} of NanoString's.")
+    draft.note_unused(draft.table.columns[~is_sample])
+    draft.genes_in = "rows" if genes.is_unique else ""  # Otherwise the table may be long.
+    draft.housekeeping = repair_symbols(genes[is_housekeeping].unique())[0]
+    draft.table, draft.text = draft.table.loc[is_gene, is_sample], others[is_gene]
+
+
+def _holds_code_classes(cells: pd.Series) -> bool:
+    """qPCR machines call a reference gene "Endogenous" too, but most of their rows "Target"."""
+    first = cells.head(PEEK).str.lower()
+    return first.str.startswith("endogenous").any() and first.str.match(CODE_CLASS).mean() > 0.75
 
 
 def _read_gct(layout: Layout, hints: Hints) -> Draft:

@@ -276,3 +276,16 @@ def test_one_samples_measures_are_no_samples(save):
     with pytest.raises(InputError, match=r"Coverage, FPKM, TPM.*--ignore"):
         read_expression(path)
     assert len(read_expression(path, ignore=["Coverage", "FPKM"])) == 1
+
+
+def test_a_long_table_of_nanostrings_keeps_its_samples():
+    classes = dict.fromkeys(GENES[:17], "Endogenous") | dict.fromkeys(GENES[17:], "Housekeeping")
+    long = long_form(COUNTS, "Count").assign(CodeClass=lambda t: t["Target Name"].map(classes))
+    wide = COUNTS.T.assign(CodeClass=pd.Series(classes))
+    assert_same(read_expression(long), read_expression(wide))
+
+
+def test_a_qpcr_machines_endogenous_control_makes_no_table_of_nanostrings():
+    long = long_form(CT, "Ct")
+    long["Task"] = np.where(long["Target Name"] == "ACTB", "ENDOGENOUS", "TARGET")
+    assert_same(read_expression(long), LOGS + 6)
