@@ -27,6 +27,7 @@ SPELLINGS = [
         rf"{ARM}[ ._:-]?{CHANGE}",
     )
 ]
+ANY_ARM = re.compile(r"[\dXYxy][PQpq]")
 NUMBERED = {"23": "X", "24": "Y"}
 
 
@@ -80,8 +81,11 @@ def chromosome_name(label: str) -> str:
 
 
 def _arm_event(label: object) -> str | None:
+    text = str(label).strip()
+    if not ANY_ARM.search(text):  # Most labels are genes, and one search rules them out.
+        return None
     for spelling in SPELLINGS:
-        if match := spelling.fullmatch(str(label).strip()):
+        if match := spelling.fullmatch(text):
             return ("+" if match["change"].lower() in GAINS else "-") + _spell_arm(match)
     return None
 

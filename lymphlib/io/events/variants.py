@@ -114,7 +114,8 @@ def _joined_classes(columns: pd.DataFrame) -> pd.Series:
     for column in columns.columns[1:]:
         joined = classes + ";" + columns[column].fillna("")
         classes = joined.str.replace(r"(^|;)exonic(?=;|$)", "", regex=True).str.strip(";")
-    return classes.rename(" and ".join(columns))
+    classes.name = " and ".join(columns)
+    return classes
 
 
 def _tests_of_notation(others: Table) -> list[tuple[pd.Series, Callable]]:

@@ -148,7 +148,8 @@ def _rows(
 
 
 def _codes(cells: pd.Series | np.ndarray) -> np.ndarray:
-    return pd.factorize(cells, use_na_sentinel=False)[0]
+    # A gap among numbers gets a code too. Text has none, which spares a search for them.
+    return pd.factorize(cells, use_na_sentinel=cells.dtype == object)[0]
 
 
 def _recurs(codes: np.ndarray) -> bool:

@@ -118,6 +118,8 @@ def gene_merit(header: object, names: Iterable[str]) -> tuple[bool, bool, bool]:
 
 def gene_column(text: pd.DataFrame) -> int:
     """The place of the column that names genes best."""
+    if text.shape[1] == 1:
+        return 0
     merits = [gene_merit(header, cells.dropna()) for header, cells in text.items()]
     return merits.index(max(merits))
 
@@ -126,11 +128,12 @@ def sample_column(text: pd.DataFrame, first: str) -> list[int]:
     """A column such as "sample"; else the table's `first`; else one of distinct names; or none."""
     headed, others = [], []
     for at, (header, cells) in enumerate(text.items()):
-        is_first = header == first and (cells.is_unique or not is_descriptive(header))
         if names_samples(header):
-            headed.append((not cells.is_unique, at))
-        elif is_first or (cells.is_unique and not is_trait(header)):
+            headed.append((text.shape[1] > 1 and not cells.is_unique, at))
+        elif cells.is_unique and (header == first or not is_trait(header)):
             others.append((not header and counts_rows(cells), at))
+        elif header == first and not is_descriptive(header):
+            others.append((False, at))
     return [at for _, at in sorted(headed or others)[:1]]
 
 
