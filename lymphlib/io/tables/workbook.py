@@ -44,4 +44,6 @@ def read_sheet(data: bytes, sheet: str | None, name: str) -> bytes:
 def _cell(cell: object) -> str:
     if isinstance(cell, date):
         return f"{cell:%Y-%m-%d}"
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return " ".join(str(cell).splitlines())  # A break within a cell must not end its row.

@@ -75,6 +75,13 @@ def test_a_sheets_numbers_are_not_read_with_a_stated_comma(tmp_path):
     assert read_expression(tmp_path / "t.xlsx", decimal="comma").loc["S1", "MME"] == 1.234
 
 
+def test_a_sheets_cell_may_hold_any_separator(tmp_path):
+    written = ["node_x000D_skin", "a\tb\n1\t2\n3\t4", '"open']  # Excel escapes a carriage return.
+    pd.DataFrame({"id": list("ABC"), "site": written}).to_excel(tmp_path / "t.xlsx", index=False)
+    read = read_table(tmp_path / "t.xlsx").cells["site"]
+    assert list(read) == ["node skin", "a\tb 1\t2 3\t4", '"open']
+
+
 UNREAD = {
     "SOFT": gzip.compress(b"^DATABASE = GeoMiame\n!Database_name = GEO\n^SERIES = GSE1\n"),
     "--annotation": b"^PLATFORM = GPL1\n!Platform_title = x\n",
