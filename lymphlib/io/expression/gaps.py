@@ -56,7 +56,8 @@ def ask_about_codes(draft: Draft) -> None:
 
     for code in (np.nanmin(values), np.nanmax(values)):
         is_round = code.is_integer() and not 0 < code <= max(MOST_CYCLES, low)
-        if not ((is_round or abs(code) > MOST_CYCLES) and is_apart(code, distinct)):
+        is_extreme = not -MOST_CYCLES <= code <= max(MOST_CYCLES, high)
+        if not ((is_round or is_extreme) and is_apart(code, distinct)):
             continue
         are_code = values == code
         if not ((is_round or code < 0 or are_code.sum() > 1) and is_apart(code, values)):

@@ -51,3 +51,8 @@ def test_a_second_code_is_a_second_question():
     with pytest.raises(InputError, match="--missing -888"):
         read_expression(coded, missing=-999)
     assert read_expression(coded, missing=[-999, -888]).equals(LOGS.mask(lost < 0.1))
+
+
+def test_a_lowest_count_that_recurs_is_no_code():
+    counts = (2 ** (LOGS + 3)).round().clip(lower=259)
+    assert read_expression(counts).attrs["scale"] == "counts"
