@@ -199,7 +199,7 @@ def _with_plain_marks(column: pd.Series, table: Table) -> pd.Series:
     """Settle numbers such as 1.014 while their file is at hand: a column alone may not tell."""
     known = column.dropna()
     unclear = [cell for cell in known if EITHER.fullmatch(cell)]
-    if not unclear or not all(is_number(c) or is_gap(c) for c in known):
+    if table.decimal is None or not unclear or not all(is_number(c) or is_gap(c) for c in known):
         return column
     decimal = table.decimal(list(known))
     plain = {cell: cell[:-4] + cell[-3:] for cell in unclear if decimal not in cell}

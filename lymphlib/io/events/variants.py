@@ -9,7 +9,7 @@ import pandas as pd
 
 from lymphlib.errors import InputError, counted, name_some
 from lymphlib.io.events.codes import ABSENT, KINDS, PRESENT, AlsoCount, kind_of, known_calls
-from lymphlib.io.tables.cells import header_key, is_gap, is_number, lone_number
+from lymphlib.io.tables.cells import as_word, header_key, is_gap, is_number, lone_number
 from lymphlib.io.tables.table import Table
 
 CALL_HEADER = r"value|calls?|(mutation )?status|(is )?(mutated|present|altered)|cna|alteration"
@@ -131,7 +131,7 @@ def _passes(passing: str, failing: str, cell: str) -> bool | None:
     key = header_key(cell)
     if key and re.fullmatch(failing, key):
         return False
-    return True if is_gap(key) or re.fullmatch(passing, key) else None
+    return True if as_word(key) is None or re.fullmatch(passing, key) else None
 
 
 def class_columns(others: Table) -> list[str]:

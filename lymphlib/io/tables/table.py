@@ -32,7 +32,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Table:
-    """`cells` holds text, with None for gaps. `decimal` finds the decimal mark of some cells.
+    """`cells` holds text, with None for gaps. For a file, `decimal` finds some cells' mark.
 
     `legend` is any text of a clinical table's file that codes death as 0, against custom.
     """
@@ -40,7 +40,7 @@ class Table:
     name: str
     cells: pd.DataFrame
     notes: list[str]
-    decimal: Callable[[Sequence[str]], str] = lambda cells: "."
+    decimal: Callable[[Sequence[str]], str] | None = None
     legend: str = ""
 
     def columns_like(self, pattern: str) -> list[str]:
@@ -70,7 +70,8 @@ class Table:
         """These columns as numbers. `labels` names the rows, in the result and in a message."""
         text = self.cells[columns].set_axis(pd.Index(labels)).fillna("")
         cells = text.to_numpy()
-        values = map_cells(partial(to_number, decimal=self.decimal(cells.flat[:50_000])), cells)
+        mark = self.decimal(cells.flat[:50_000]) if self.decimal else "."
+        values = map_cells(partial(to_number, decimal=mark), cells)
         wrong = np.argwhere(np.equal(values, np.array(None)))
         if len(wrong):
             row, at = wrong[0]

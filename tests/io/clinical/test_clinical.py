@@ -211,3 +211,8 @@ def test_a_few_impossible_follow_ups_are_named_and_left_out():
     assert "for P0, P1. Survival leaves them out" in " ".join(found.attrs["notes"])
     with pytest.raises(InputError, match="in years"):  # They are months.
         read_clinical(table.assign(years=np.linspace(1, 103, 20)))
+
+
+def test_a_data_frames_text_comes_back_as_it_was():
+    table = pd.DataFrame({"id": list("abc"), "ldh": ["1,014", "2,500", "3,125"]})
+    assert list(read_clinical(table, survival=False)["ldh"]) == list(table["ldh"])

@@ -228,3 +228,9 @@ def test_a_silent_variant_in_a_table_is_absent():
 def test_totals_are_no_genes_or_tumours_of_cbioportals():
     table = pd.DataFrame({"Hugo_Symbol": ["MYC", "Total"], "S1": [-1, 9], "Sum": [-1, 9]})
     assert read_event_calls(table).calls.to_dict("index") == {"S1": {"MYC gain": 0, "MYC loss": 1}}
+
+
+@pytest.mark.parametrize("finding", ["none", "undetermined"])
+def test_a_genotype_that_may_mean_absent_is_no_gap(finding):
+    with pytest.raises(InputError, match=f"GT.*{finding}"):
+        read_event_calls(variants(GT=["0/1", finding, "1/1", "0/1"]))
