@@ -1,5 +1,6 @@
 """Mutations as a list: a MAF, or any table with a row per tumour and gene."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,15 +22,15 @@ from lymphlib.io.tables.symbols import repair_symbols
 from lymphlib.io.tables.table import Table, table_from
 
 MAF_COLUMNS = {"hugo symbol", "tumor sample barcode", "variant classification"}
-SCREENS = {"mutation status", "validation status", "filter", "t alt count"}
-ALSO_READ = SCREENS | {"chromosome", "start position"}
+ALSO_READ = ["chromosome", "start position", variants.ORIGIN_HEADER, *variants.SCREENS]
+NEEDED = re.compile("|".join([*MAF_COLUMNS, *ALSO_READ]))
 CHROMOSOME, POSITION = "chr|chrom|chromosome", "start( position)?|pos|position"
 
 
 def maf_columns(header: Sequence[str]) -> list[str]:
     """The few of a MAF's many columns that are needed; none, if this is no MAF's header."""
     is_maf = set(map(header_key, header)) >= MAF_COLUMNS
-    return [c for c in dict.fromkeys(header) if is_maf and header_key(c) in MAF_COLUMNS | ALSO_READ]
+    return [c for c in dict.fromkeys(header) if is_maf and NEEDED.fullmatch(header_key(c))]
 
 
 def read_maf(layout: Layout) -> Table:

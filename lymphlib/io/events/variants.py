@@ -23,12 +23,15 @@ SYNONYMOUS = re.compile(PROTEIN.pattern + r"(=|%3D|\1)\)?$")  # As in p.Pro72= o
 # The MAF's words. cBioPortal takes the last three for no mutation.
 SOMATIC = r"(\w+ )?somatic( \w+)?"
 NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|none|wild ?type"
-# A screen is a column that tells true somatic variants from others. It has a pattern for the codes
-# that pass, and one for those that fail. Pipelines differ on which filters rule a variant out.
-ORIGIN, FILTER = (SOMATIC, NOT_SOMATIC), (r"pass(ed)?", "")
-VALIDATION = r"(?!invalid).*", "invalid"
-SUPPORT = rf".*[1-9].*|{VARIANT_TYPES}|{PRESENT}", rf"0( 0+)?|{ABSENT}"  # 0, 0.0 or 0/0.
-SUPPORT_HEADER = r"gt|genotype|(t |tumou?r )?(vaf|alt (count|reads))|variant allele fr\w+"
+# A screen is a column that tells true somatic variants from others. It has patterns for its header,
+# for the codes that pass, and for those that fail. Pipelines differ on which filters rule one out.
+ORIGIN, ORIGIN_HEADER = (SOMATIC, NOT_SOMATIC), r"(mutation |variant )?(status|origin)"
+SUPPORT = rf".*[1-9].*|({VARIANT_TYPES})( [acgt]+)?|{PRESENT}", rf"0( 0+)?|{ABSENT}"  # 0.0 or 0/0.
+SCREENS = {
+    r"filters?": (r"pass(ed)?", ""),
+    r"validation status": (r"(?!invalid).*", "invalid"),
+    r"gt|genotype|(t |tumou?r )?(vaf|alt (count|reads))|variant allele fr\w+": SUPPORT,
+}
 
 
 def call_column(
@@ -157,14 +160,13 @@ def _screens(others: Table) -> dict[str, tuple[str, str]]:
     def holds_origins(column: str) -> bool:
         cells = others.cells[column].dropna()
         keys = set(map(header_key, cells.head(FIRST_ROWS).unique()))
-        if column not in others.columns_like("(mutation |variant )?(status|origin)"):
+        if column not in others.columns_like(ORIGIN_HEADER):
             return "somatic" in keys
         # A MAF whose status is None in every row never had it filled in.
         is_maf = bool(others.columns_like("variant classification"))
-        return bool(keys & {"somatic", "germline"}) or (is_maf and (cells != "None").any())
+        is_the_mafs = is_maf and header_key(column) == "mutation status"
+        return bool(keys & {"somatic", "germline"}) or (is_the_mafs and (cells != "None").any())
 
-    named = dict.fromkeys(others.columns_like("filters?"), FILTER)
-    named |= dict.fromkeys(others.columns_like("validation status"), VALIDATION)
-    named |= dict.fromkeys(others.columns_like(SUPPORT_HEADER), SUPPORT)
+    named = {c: screen for header, screen in SCREENS.items() for c in others.columns_like(header)}
     filled_in = {c: screen for c, screen in named.items() if others.cells[c].nunique() > 1}
     return dict.fromkeys(filter(holds_origins, others.cells), ORIGIN) | filled_in

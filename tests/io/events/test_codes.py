@@ -118,6 +118,21 @@ def test_a_failed_filter_is_a_question(form):
     assert events(table, also_count="wga") == ["EZH2", "MLL2", "TP53"]
 
 
+@pytest.mark.parametrize("form", [maf, variants])
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [("t_vaf", [0, 0.3]), ("GT", ["0/0", "0/1"]), ("Origin", ["germline", "somatic"])],
+)
+def test_a_mafs_file_has_the_screens_of_any_list(save, form, column, values):
+    path = save(form(**{column: values * 2}).to_csv(index=False))
+    assert events(path) == ["EZH2", "TP53"]
+
+
+def test_a_mafs_alleles_and_its_patients_status_rule_nothing_out(save):
+    table = maf(Genotype=["A/T", "G/G", "CT", "-/A"], Status=["relapse", "primary"] * 2)
+    assert events(save(table.to_csv(index=False))) == GENES
+
+
 def test_reads_that_were_never_filled_in_rule_nothing_out():
     assert events(maf(t_alt_count=0)) == GENES
 
