@@ -120,7 +120,8 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     some = table.iloc[:, :: max(1, table.shape[1] // SAMPLED_GENES)]
     whole_share = _are_whole(some.to_numpy().T).mean()
     are_fractions = np.mean(some.to_numpy() % 1 > 0) > 0.5
-    high = np.nanquantile(some, 0.95)
+    high, lowest = np.nanquantile(some, 0.95), some.min()
+    are_positive = lowest.median() >= 0 and lowest[list(map(is_gene, some))].min() >= 0
     have_titles = some.columns.str.contains(" ").mean() > 0.5
     # A word is odd among ids and capitals, unless words name genes in the middle too.
     capitals = np.mean([name.isupper() or bool(GENE_ID.fullmatch(name)) for name in some])
@@ -131,16 +132,17 @@ def _stray_genes(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         name, values = table.columns[at], table.to_numpy()[:, at]
         can_tell = len(values) >= 6 and len(set(values)) > 1
         is_other_kind = can_tell and abs(_are_whole(values) - whole_share) > 0.8
+        is_centred = are_positive and np.mean(values < 0) > 0.25  # As a principal component is.
         if is_trait(name):
             is_a_genes = is_gene(name) or (have_titles and " " in name)
             plain[at] = is_other_kind or is_descriptive(name) or not is_a_genes
         elif NUMBERED.match(name):  # Most genes that our list lacks have a number, as DV200 has.
             is_far = are_fractions and np.nanmedian(values) > high
-            doubtful[at] = is_other_kind and is_far and not is_gene(name)
+            doubtful[at] = (is_centred or (is_other_kind and is_far)) and not is_gene(name)
         else:
             is_word = words_are_odd and bool(WORDS.fullmatch(name))
             towers = np.nanmin(values) > 10 * high > 0  # As a patient's number does over counts.
-            doubtful[at] = (is_other_kind or is_word or towers) and not is_gene(name)
+            doubtful[at] = (is_centred or is_other_kind or is_word or towers) and not is_gene(name)
     # If most names hold a trait's word, it is part of how the genes are named.
     return plain & (plain.sum() < min(table.shape[1], 2 * ENDS) / 2), doubtful
 

@@ -156,6 +156,19 @@ def test_an_unknown_trait_among_the_genes_is_a_question(scale, name, values):
     )
 
 
+def test_a_centred_score_among_positive_genes_is_a_question():
+    genes = LOGS.T.iloc[:, :4].set_axis(["MME", "MYC", "BCL6", "IRF4"], axis=1)
+    table = genes.assign(PC1=np.linspace(-5.5, 5.4, 12))
+    with pytest.raises(InputError, match="unlike the other genes: PC1"):
+        read_expression(table)
+    assert "PC1" in read_expression(table - table.mean()).columns
+
+
+def test_one_positive_gene_casts_no_doubt_on_ratios():
+    table = TABLES["ratios"].T.assign(MYC=np.linspace(0.1, 2, 12))
+    assert_same(read_expression(table), table)
+
+
 def test_a_sample_that_had_only_traits_is_left_out():
     table = LOGS.T.assign(years=3.5)
     table.iloc[0, :-1] = np.nan
