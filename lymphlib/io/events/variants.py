@@ -131,7 +131,8 @@ def _tests_of_notation(others: Table) -> list[tuple[pd.Series, Callable]]:
 
 
 def _passes(passing: str, failing: str, cell: str) -> bool | None:
-    key = header_key(cell)
+    code = cell.partition(":")[0]  # In a VCF, the depths follow the genotype: 0/0:35,0.
+    key = "0" if lone_number(code) == 0 else header_key(code)
     if key and re.fullmatch(failing, key):
         return False
     return True if as_word(key) is None or re.fullmatch(passing, key) else None

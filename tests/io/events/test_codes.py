@@ -91,6 +91,8 @@ CLASSES = {
     "a MAF's validation": maf(Validation_Status=["Invalid", "Valid", "Invalid", "Untested"]),
     "HGVS": variants(change=["p.Pro72=", "p.Y641N", "c.9C>T (p.L3L)", "p.Arg248Gln"]),
     "allele fractions": variants(VAF=["0.00", "0.05", "0%", "40%"]),
+    "fractions with exponents": variants(VAF=["0.0e+00", "5e-02", "0E-8", "4.0E-1"]),
+    "genotypes with depths": variants(GT=["0/0:35,0", "0/1:20,9", "0|0:41,1", "1/1:0,30"]),
     "genotypes": variants(GT=["0/0", "0/1", "0|0", "1/1"], FILTER="PASS"),
     "an origin": variants(origin=["germline", "somatic", "germline", "somatic"]),
 }
