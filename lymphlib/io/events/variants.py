@@ -26,7 +26,8 @@ NOT_SOMATIC = r"(\w+ )?germline( \w+)?|post transcriptional modification|loh|non
 # A screen is a column that tells true somatic variants from others. It has patterns for its header,
 # for the codes that pass, and for those that fail. Pipelines differ on which filters rule one out.
 ORIGIN, ORIGIN_HEADER = (SOMATIC, NOT_SOMATIC), r"(mutation |variant )?(status|origin)"
-SUPPORT = rf".*[1-9].*|({VARIANT_TYPES})( [acgt]+)?|{PRESENT}", rf"0( 0+)?|{ABSENT}"  # 0.0 or 0/0.
+SUPPORT = rf".*[1-9].*|{VARIANT_TYPES}|{PRESENT}", rf"0( 0+)?|{ABSENT}"  # 0, 0.0 or 0/0.
+GENOTYPE = re.compile(r"^(\d[/|]\d):.*")  # In a VCF, the depths follow it: 0/0:35,0.
 SCREENS = {
     r"filters?": (r"pass(ed)?", ""),
     r"validation status": (r"(?!invalid).*", "invalid"),
@@ -131,7 +132,7 @@ def _tests_of_notation(others: Table) -> list[tuple[pd.Series, Callable]]:
 
 
 def _passes(passing: str, failing: str, cell: str) -> bool | None:
-    code = cell.partition(":")[0]  # In a VCF, the depths follow the genotype: 0/0:35,0.
+    code = GENOTYPE.sub(r"\1", cell)
     key = "0" if lone_number(code) == 0 else header_key(code)
     if key and re.fullmatch(failing, key):
         return False
@@ -157,6 +158,13 @@ def class_columns(others: Table) -> list[str]:
 
 def _screens(others: Table) -> dict[str, tuple[str, str]]:
     """The columns of origin, such as Mutation_Status; of filters; and of reads or genotypes."""
+    is_maf = bool(others.columns_like("variant classification"))
+
+    def tells_rows_apart(column: str) -> bool:
+        """In a MAF, G/G is a variant's alleles. In another list, it may be the wild type."""
+        codes = others.cells[column].dropna().unique()
+        are_alleles = is_maf and all(re.fullmatch("[-ACGT/|]+", code) for code in codes)
+        return len(codes) > 1 and not are_alleles
 
     def holds_origins(column: str) -> bool:
         cells = others.cells[column].dropna()
@@ -164,10 +172,9 @@ def _screens(others: Table) -> dict[str, tuple[str, str]]:
         if column not in others.columns_like(ORIGIN_HEADER):
             return "somatic" in keys
         # A MAF whose status is None in every row never had it filled in.
-        is_maf = bool(others.columns_like("variant classification"))
         is_the_mafs = is_maf and header_key(column) == "mutation status"
         return bool(keys & {"somatic", "germline"}) or (is_the_mafs and (cells != "None").any())
 
     named = {c: screen for header, screen in SCREENS.items() for c in others.columns_like(header)}
-    filled_in = {c: screen for c, screen in named.items() if others.cells[c].nunique() > 1}
+    filled_in = {c: screen for c, screen in named.items() if tells_rows_apart(c)}
     return dict.fromkeys(filter(holds_origins, others.cells), ORIGIN) | filled_in

@@ -135,6 +135,14 @@ def test_a_mafs_alleles_and_its_patients_status_rule_nothing_out(save):
     assert events(save(table.to_csv(index=False))) == GENES
 
 
+@pytest.mark.parametrize(
+    ("column", "values"), [("genotype", ["G/G", "A/G"]), ("FILTER", ["PASS:low_depth", "PASS"])]
+)
+def test_a_lists_code_that_may_rule_a_row_out_is_a_question(column, values):
+    with pytest.raises(InputError, match=f"{column}.*{values[0]}.*--also-count"):
+        read_event_calls(variants(**{column: values * 2}))
+
+
 def test_reads_that_were_never_filled_in_rule_nothing_out():
     assert events(maf(t_alt_count=0)) == GENES
 
